@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.28)
+project(empower VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+
+find_package(absl CONFIG REQUIRED)
+find_package(Protobuf CONFIG REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(Torch CONFIG REQUIRED)
+find_package(dnnl CONFIG REQUIRED)
+find_package(mujoco CONFIG REQUIRED)
+find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(re2 CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(indicators CONFIG REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+find_library(CAIRO_LIBRARY cairo REQUIRED)
+
+include(cmake/targets.cmake)
+
+foreach(folder
+    proto
+    lib/base lib/data lib/envs lib/nn lib/agents lib/collect lib/analysis lib/report lib/rpc
+    services/estimator services/replay services/learner services/actor
+    cli bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+  add_subdirectory(${folder})
+  endif()
+endforeach()

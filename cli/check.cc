@@ -1,0 +1,87 @@
+#include "cli/check.h"
+
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+
+#include "cli/inputs.h"
+#include "lib/base/json.h"
+#include "lib/base/statistics.h"
+#include "lib/report/pictures.h"
+
+namespace empower {
+namespace {
+
+Skills SkillsOf(const Model& model) {
+  const EstimatorSettings& settings = model.info().settings;
+  return {.count = settings.skills,
+          .discount = settings.discount,
+          .act =
+              [&](const Matrix& states) {
+                return model.SkillActions(states, AllColumns(states.rows()));
+              },
+          .empowerment = [&](const Matrix& states) { return model.Empowerment(states); }};
+}
+
+// The name of the landmark that a cell's centre lies in, if any.
+std::string LandmarkAt(const FloorPlan& plan, const Area& cell) {
+  for (const Landmark& landmark : plan.landmarks) {
+    const auto holds = [&](const Area& area) { return area.Contains(cell.box.centre()); };
+    if (std::ranges::any_of(landmark.areas, holds)) return landmark.name;
+  }
+  return "";
+}
+
+}  // namespace
+
+void CheckCommand::Declare(Flags& flags) {
+  flags.Required("--model", model, "A model from `empower train`");
+  flags.Optional("--env", env, "Where to roll out (default: the model's environment)");
+  flags.Number("--steps", steps, 1, 2000, "Length of each roll-out");
+  flags.Optional("--out", out, "The .png file for the skills' paths");
+  flags.Seed(seed);
+  flags.Device(device);
+}
+
+absl::StatusOr<Result> CheckCommand::Run(const std::stop_token& stop) const {
+  RETURN_IF_ERROR(CheckPicturePath(out));
+  ASSIGN_OR_RETURN(const PlacedModel placed, LoadModelFor(env, model, device));
+  if (placed.world == nullptr) return Invalid(model, " names no environment; pass --env");
+  const FloorPlan& plan = placed.world->spec().plan;
+  ASSIGN_OR_RETURN(const std::vector<CellRollouts> cells,
+                   RollOutSkills(*placed.world, SkillsOf(placed.model), steps, seed, stop));
+  RETURN_IF_ERROR(WriteFile(out, DrawSkills(plan, cells)));
+
+  std::vector<double> estimated;
+  std::vector<double> measured;
+  int64_t dropped = 0;
+  Json rows;
+  std::string table = "cell         Ê  measured\n";
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const std::string landmark = LandmarkAt(plan, plan.cells[i]);
+    estimated.push_back(cells[i].estimated);
+    measured.push_back(cells[i].measured);
+    dropped += std::ranges::count_if(cells[i].paths, &Path::empty);
+    rows.push_back({{"cell", plan.cells[i].name},
+                    {"landmark", landmark},
+                    {"empowerment", estimated[i]},
+                    {"measured", measured[i]}});
+    absl::StrAppendFormat(&table, "%-8s %5.2f %9.2f%s\n", plan.cells[i].name, estimated[i],
+                          measured[i], landmark.empty() ? "" : "  " + landmark);
+  }
+  const double correlation = RankCorrelation(estimated, measured);
+  const double bias = Mean(estimated) - Mean(measured);
+  const std::string summary = absl::StrFormat(
+      "%s: over %d cells, mean Ê %.2f and measured %.2f nats, bias %+.2f, rank correlation "
+      "%.2f%s\n",
+      out, cells.size(), Mean(estimated), Mean(measured), bias, correlation,
+      dropped > 0 ? absl::StrCat(", ", dropped, " unstable roll-outs dropped") : "");
+  return Result{.json = Json{{"rank_correlation", correlation},
+                             {"bias", bias},
+                             {"dropped_episodes", dropped},
+                             {"cells", rows}}
+                            .dump(),
+                .text = summary_only ? summary : table + summary};
+}
+
+}  // namespace empower

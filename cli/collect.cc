@@ -1,0 +1,91 @@
+#include "cli/collect.h"
+
+#include <absl/strings/str_format.h>
+
+#include "cli/inputs.h"
+#include "lib/base/digest.h"
+#include "lib/base/json.h"
+#include "lib/base/threads.h"
+#include "lib/collect/collect.h"
+#include "lib/data/npz.h"
+
+namespace empower {
+namespace {
+
+// Kept in the archive's comment, so that a repeated command can recognise its own result.
+struct Provenance {
+  int format_version = 1;
+  SettingValues identity;
+  int64_t episodes = 0;
+  int64_t rows = 0;
+  double goals_per_episode = 0;
+  int64_t dropped_episodes = 0;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, format_version, identity, episodes, rows,
+                                   goals_per_episode, dropped_episodes)
+
+absl::StatusOr<Provenance> ProvenanceOf(const std::string& path) {
+  const absl::StatusOr<NpzArchive> archive = NpzArchive::Open(path);
+  absl::StatusOr<Provenance> stored = ParseJson<Provenance>(archive.ok() ? archive->Comment() : "");
+  if (stored.ok()) return stored;
+  return Refused(path, " exists and is not from `collect`. Pass --overwrite to replace it");
+}
+
+Result ResultOf(const Provenance& made, const std::string& path) {
+  Json json = made;
+  json.erase("format_version");
+  json.erase("identity");
+  return {.json = json.dump(),
+          .text = absl::StrFormat("%s: %d episodes, %d rows, %.1f goals an episode, %d unstable "
+                                  "episodes dropped\n",
+                                  path, made.episodes, made.rows, made.goals_per_episode,
+                                  made.dropped_episodes)};
+}
+
+}  // namespace
+
+void CollectCommand::Declare(Flags& flags) {
+  flags.Required("--env", env, EnvHelp());
+  flags.Optional("--kind", kind, "navigate, stitch or explore");
+  flags.Number("--episodes", episodes, 1, 10'000'000, "How many (default: the environment's own)");
+  flags.Optional("--expert", expert, "Weights from `empower expert`, in place of the shipped ones");
+  flags.Required("--out", out, "The .npz file to write");
+  flags.Seed(seed);
+  flags.Overwrite(overwrite);
+}
+
+absl::StatusOr<Result> CollectCommand::Run(const std::stop_token& stop) const {
+  ASSIGN_OR_RETURN(const World* world, FindWorld(env));
+  std::string weights(world->expert_weights());
+  if (!expert.empty()) {
+    ASSIGN_OR_RETURN(weights, ReadFile(expert));
+  }
+  const CollectOptions options{.kind = kind,
+                               .episodes = episodes > 0 ? episodes : world->spec().default_episodes,
+                               .seed = static_cast<uint64_t>(seed),
+                               .threads = AvailableCores()};
+  const SettingValues identity = {{"--env", env},
+                                  {"--kind", kind},
+                                  {"--episodes", absl::StrCat(options.episodes)},
+                                  {"--seed", absl::StrCat(seed)},
+                                  {"the expert", Digest({weights})}};
+
+  ASSIGN_OR_RETURN(const OutputLock lock, OutputLock::Take(out));
+  if (fs::exists(out) && !overwrite) {
+    ASSIGN_OR_RETURN(const Provenance stored, ProvenanceOf(out));
+    RETURN_IF_ERROR(CheckResumable(out, stored.identity, identity));
+    return ResultOf(stored, out);
+  }
+  ASSIGN_OR_RETURN(const Expert policy, Within("--expert", LoadExpert(*world, weights)));
+  ASSIGN_OR_RETURN(const Collection collection, Collect(*world, policy, options, stop));
+  const Provenance made{.identity = identity,
+                        .episodes = options.episodes,
+                        .rows = collection.dataset.observations.rows(),
+                        .goals_per_episode = static_cast<double>(collection.goals_reached) /
+                                             static_cast<double>(options.episodes),
+                        .dropped_episodes = collection.dropped_episodes};
+  RETURN_IF_ERROR(SaveDataset(collection.dataset, out, Json(made).dump()));
+  return ResultOf(made, out);
+}
+
+}  // namespace empower

@@ -1,0 +1,54 @@
+#include <absl/log/initialize.h>
+
+#include <memory>
+
+#include "cli/check.h"
+#include "cli/collect.h"
+#include "cli/demo.h"
+#include "cli/eval.h"
+#include "cli/expert.h"
+#include "cli/map.h"
+#include "cli/run.h"
+#include "cli/score.h"
+#include "cli/serve.h"
+#include "cli/train.h"
+#include "lib/base/threads.h"
+#include "lib/nn/runtime.h"
+
+namespace empower {
+namespace {
+
+template <typename C>
+CommandEntry Entry(std::string name, std::string help) {
+  return {.name = std::move(name), .help = std::move(help), .command = std::make_shared<C>()};
+}
+
+std::vector<CommandEntry> Commands() {
+  return {
+      Entry<DemoCommand>("demo", "Collect, estimate, learn and report in one go"),
+      Entry<CollectCommand>("collect", "Record a reward-free dataset"),
+      Entry<TrainCommand>("train", "Train the empowerment estimator on a dataset"),
+      Entry<ScoreCommand>("score", "Print Ê for each state, as CSV"),
+      Entry<MapCommand>("map", "Draw Ê over a dataset's states"),
+      Entry<CheckCommand>("check", "Roll the skills out, and compare what they do with Ê"),
+      Entry<RunCommand>("run", "Learn a task online, with all four services on this machine"),
+      Entry<EvalCommand>("eval", "Measure the success of a run's agent"),
+      {.name = "serve", .help = "Run one service"},
+      Entry<ServeEstimatorCommand>("serve estimator", "Answer queries for Ê"),
+      Entry<ServeReplayCommand>("serve replay", "Hold episodes and serve batches"),
+      Entry<ServeLearnerCommand>("serve learner", "Train the agent"),
+      Entry<ServeActorCommand>("serve actor", "Explore and evaluate"),
+      Entry<ExpertCommand>("expert", "Train the policy that `collect` steers"),
+      Entry<SettingsCommand>("settings", "Print every setting, as a file for --config"),
+  };
+}
+
+}  // namespace
+}  // namespace empower
+
+int main(int argc, char** argv) {
+  const std::stop_token stop = empower::StopOnSignals();
+  absl::InitializeLog();
+  empower::ConfigureTorch();
+  return empower::RunCommandLine(empower::Commands(), argc, argv, stop);
+}

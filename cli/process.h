@@ -1,0 +1,44 @@
+#pragma once
+
+#include <absl/time/time.h>
+#include <sys/types.h>
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "lib/base/files.h"
+#include "lib/base/status.h"
+
+namespace empower {
+
+// A child process. It gets SIGTERM if the thread that started it dies, even by SIGKILL, and
+// destruction stops and reaps it. Not thread-safe.
+class Process {
+ public:
+  // `command` starts with the program's path. Its stderr is appended to `log`.
+  static absl::StatusOr<std::unique_ptr<Process>> Start(const std::vector<std::string>& command,
+                                                        const fs::path& log);
+
+  Process(const Process&) = delete;
+  ~Process();
+
+  // The next line of its stdout; OUT_OF_RANGE at the end of that.
+  absl::StatusOr<std::string> ReadLine(const std::stop_token& stop);
+  void Signal(int signal);
+  // Its exit status, or 128 plus the signal that ended it, if it ends in time.
+  std::optional<int> Wait(absl::Duration patience);
+
+  pid_t id() const { return id_; }
+
+ private:
+  Process(pid_t id, Descriptor output) : id_(id), output_(std::move(output)) {}
+
+  pid_t id_;
+  Descriptor output_;
+  std::optional<int> exit_status_;
+};
+
+}  // namespace empower

@@ -1,0 +1,85 @@
+#include "cli/serve.h"
+
+#include <absl/log/globals.h>
+
+#include <iostream>
+
+#include "lib/base/json.h"
+#include "services/actor/service.h"
+#include "services/estimator/service.h"
+#include "services/learner/service.h"
+#include "services/replay/service.h"
+
+namespace empower {
+
+void ServeCommand::Declare(Flags& flags) {
+  DeclareOwn(flags);
+  flags.Optional("--listen", endpoints.grpc, "HOST:PORT for gRPC; port 0 picks a free one");
+  flags.Optional("--metrics", endpoints.metrics, "HOST:PORT for Prometheus");
+}
+
+absl::StatusOr<Result> ServeCommand::Run(const std::stop_token& stop) const {
+  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kInfo);
+  Endpoints where = endpoints;
+  where.on_listening = [](const Endpoints& bound) {
+    std::cout << Json{{"grpc", bound.grpc}, {"metrics", bound.metrics}} << '\n' << std::flush;
+  };
+  const absl::Status status = Serve(where, stop);
+  if (!status.ok() && !absl::IsCancelled(status)) return status;
+  return Result();
+}
+
+void ServeEstimatorCommand::DeclareOwn(Flags& flags) {
+  flags.Optional("--model", training.out, "The model to serve or, with --data, where to keep it");
+  flags.Optional("--data", training.data, "An .npz dataset to train on first");
+  training.DeclareTraining(flags);
+}
+
+absl::Status ServeEstimatorCommand::Serve(const Endpoints& where,
+                                          const std::stop_token& stop) const {
+  if (training.data.empty() && training.out.empty()) return Invalid("give --model, --data or both");
+  const auto source = [&](const TrainingObserver& observer) {
+    return training.data.empty() ? Model::Load(training.out, training.device)
+                                 : training.Train(observer, stop);
+  };
+  return ServeEstimator(where, source, stop);
+}
+
+void ServeReplayCommand::DeclareOwn(Flags& flags) {
+  flags.Required("--data", data, "The offline .npz dataset");
+  flags.Required("--store", store, "The SQLite file that keeps online episodes across restarts");
+  flags.Optional("--estimator", estimator, "The estimator's address");
+  settings.Declare(flags);
+}
+
+absl::Status ServeReplayCommand::Serve(const Endpoints& where, const std::stop_token& stop) const {
+  ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve());
+  return ServeReplay(
+      where, {.settings = resolved.replay, .data = data, .store = store, .estimator = estimator},
+      stop);
+}
+
+void ServeLearnerCommand::DeclareOwn(Flags& flags) {
+  run.Declare(flags);
+  flags.Optional("--replay", replay, "Replay's address");
+}
+
+absl::Status ServeLearnerCommand::Serve(const Endpoints& where, const std::stop_token& stop) const {
+  ASSIGN_OR_RETURN(const Settings resolved, run.Resolve());
+  ASSIGN_OR_RETURN(const RunJob job, run.Job(resolved));
+  return ServeLearner(where, job, replay, resolved.ToYaml(), stop);
+}
+
+void ServeActorCommand::DeclareOwn(Flags& flags) {
+  flags.Optional("--replay", replay, "Replay's address");
+  flags.Optional("--learner", learner, "The learner's address");
+  settings.Declare(flags);
+}
+
+absl::Status ServeActorCommand::Serve(const Endpoints& where, const std::stop_token& stop) const {
+  ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve());
+  return ServeActor(where, {.settings = resolved.actor, .replay = replay, .learner = learner},
+                    stop);
+}
+
+}  // namespace empower

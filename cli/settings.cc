@@ -1,0 +1,54 @@
+#include "cli/settings.h"
+
+#include "lib/base/json.h"
+#include "lib/base/names.h"
+
+namespace empower {
+
+std::string_view PaperPreset();  // configs/paper.yaml, embedded by the build.
+
+void Settings::Bind(SettingsTable& table) {
+  estimator.Bind(table);
+  learner.Bind(table);
+  run.Bind(table);
+  replay.Bind(table);
+  actor.Bind(table);
+  expert.Bind(table);
+}
+
+std::string Settings::ToYaml() const {
+  Settings copy = *this;
+  SettingsTable table;
+  copy.Bind(table);
+  return table.ToYaml();
+}
+
+void SettingsFlags::Declare(Flags& flags) {
+  flags.Optional("--preset", preset, "fast, or paper for the published settings");
+  flags.Optional("--config", config, "A YAML file of settings; `empower settings` prints one");
+  flags.Repeated("--set", assignments, "One setting, as key=value");
+}
+
+absl::StatusOr<Settings> SettingsFlags::Resolve() const {
+  Settings settings;
+  SettingsTable table;
+  settings.Bind(table);
+  if (preset == "paper") {
+    RETURN_IF_ERROR(table.ApplyYaml(std::string(PaperPreset())));
+  } else if (preset != "fast") {
+    return UnknownName("preset", preset, {"fast", "paper"});
+  }
+  if (!config.empty()) {
+    ASSIGN_OR_RETURN(const std::string yaml, ReadFile(config));
+    RETURN_IF_ERROR(Within(config, table.ApplyYaml(yaml)));
+  }
+  for (const std::string& assignment : assignments) RETURN_IF_ERROR(table.Assign(assignment));
+  return settings;
+}
+
+absl::StatusOr<Result> SettingsCommand::Run(const std::stop_token& /*stop*/) const {
+  ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve());
+  return Result{.json = Json(ValuesOf(resolved)).dump(), .text = resolved.ToYaml()};
+}
+
+}  // namespace empower

@@ -1,0 +1,1 @@
+empower_library(agents empower_nn)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "lib/agents/goal_policy.h"
+#include "lib/agents/squashed_gaussian.h"
+#include "lib/nn/mlp.h"
+#include "lib/nn/scaler.h"
+
+namespace empower {
+
+// A goal-conditioned actor, with the features that it and the learner's other networks take.
+//
+// Features are the scaled columns, then sin and cos of each scaled position times 1, 2, 4, ...
+// Small networks learn sharp changes across a wall far sooner from those.
+struct GoalNetwork {
+  GoalNetwork(PolicySpec policy_spec, TensorRng& rng);
+
+  // Raw observations [rows, observation size] -> [rows, state_features()].
+  at::Tensor StateFeatures(const at::Tensor& observations) const;
+  // Raw goals [rows, goal columns] -> [rows, goal_features()].
+  at::Tensor GoalFeatures(const at::Tensor& goals) const;
+  int64_t state_features() const;
+  int64_t goal_features() const;
+
+  // π(· | s, g), from features.
+  SquashedGaussian Policy(const at::Tensor& states, const at::Tensor& goals) const;
+
+  void Name(NamedTensors& tensors) const;
+
+  PolicySpec spec;
+  Scaler scaler;
+  Mlp actor;
+};
+
+}  // namespace empower

@@ -1,0 +1,1 @@
+empower_library(analysis empower_envs)

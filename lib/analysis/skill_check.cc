@@ -1,0 +1,95 @@
+#include "lib/analysis/skill_check.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+
+#include "lib/base/progress.h"
+#include "lib/base/random.h"
+#include "lib/base/statistics.h"
+#include "lib/base/threads.h"
+
+namespace empower {
+namespace {
+
+// The entropy of the distribution that is proportional to `weights`.
+double Entropy(const std::vector<double>& weights) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  double entropy = 0;
+  for (const double weight : weights) {
+    if (weight > 0) entropy -= weight / total * std::log(weight / total);
+  }
+  return entropy;
+}
+
+absl::StatusOr<CellRollouts> RollOutFrom(int64_t cell, const World& world, const Skills& skills,
+                                         int64_t steps, uint64_t seed) {
+  const WorldSpec& spec = world.spec();
+  // One seed for all skills: chance that differed between them would count as control.
+  std::vector<std::unique_ptr<Environment>> envs;
+  for (int64_t skill = 0; skill < skills.count; ++skill) {
+    envs.emplace_back(world.NewProbe(cell))->Reset(seed);
+  }
+  Matrix states{.columns = spec.observation_size};
+  states.Append(envs[0]->observation());
+  ASSIGN_OR_RETURN(const std::vector<float> estimate, skills.empowerment(states));
+
+  std::vector<Path> paths(skills.count, {spec.PositionOf(states.Row(0))});
+  for (int64_t step = 0; step < steps; ++step) {
+    states.values.clear();
+    for (const auto& env : envs) states.Append(env->observation());
+    const Matrix actions = skills.act(states);
+    for (int64_t skill = 0; skill < skills.count; ++skill) {
+      if (paths[skill].empty() || envs[skill]->Step(actions.Row(skill)).unstable) {
+        paths[skill].clear();
+      } else {
+        paths[skill].push_back(spec.PositionOf(envs[skill]->observation()));
+      }
+    }
+  }
+  return CellRollouts{.estimated = estimate[0],
+                      .measured = MutualInformation(paths, spec.plan.cells, skills.discount),
+                      .paths = std::move(paths)};
+}
+
+}  // namespace
+
+double MutualInformation(const std::vector<Path>& paths, const std::vector<Area>& cells,
+                         double discount) {
+  std::vector<double> pooled(cells.size() + 1);
+  std::vector<double> entropies;
+  for (const Path& path : paths) {
+    if (path.empty()) continue;
+    std::vector<double> visits(pooled.size());
+    double weight = 1;
+    for (const Point position : path) {
+      const auto cell =
+          std::ranges::find_if(cells, [&](const Area& area) { return area.Contains(position); });
+      visits[cell - cells.begin()] += weight;
+      weight *= discount;
+    }
+    const double total = std::accumulate(visits.begin(), visits.end(), 0.0);
+    for (size_t i = 0; i < visits.size(); ++i) pooled[i] += visits[i] / total;
+    entropies.push_back(Entropy(visits));
+  }
+  return entropies.empty() ? 0 : std::max(Entropy(pooled) - Mean(entropies), 0.0);
+}
+
+absl::StatusOr<std::vector<CellRollouts>> RollOutSkills(const World& world, const Skills& skills,
+                                                        int64_t steps, uint64_t seed,
+                                                        const std::stop_token& stop) {
+  std::vector<CellRollouts> results(world.spec().plan.cells.size());
+  Progress progress("check", std::ssize(results));
+  RETURN_IF_ERROR(
+      ParallelFor(std::ssize(results), AvailableCores(), [&](int64_t cell) -> absl::Status {
+        RETURN_IF_ERROR(CheckNotStopped(stop));
+        ASSIGN_OR_RETURN(results[cell],
+                         RollOutFrom(cell, world, skills, steps, DeriveSeed(seed, cell)));
+        progress.Tick();
+        return absl::OkStatus();
+      }));
+  return results;
+}
+
+}  // namespace empower

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace empower {
+
+// The first 16 hex digits of the SHA-256 of the parts, end to end.
+std::string Digest(const std::vector<std::string_view>& parts);
+
+// The memory of a contiguous container.
+template <typename Container>
+std::string_view BytesOf(const Container& values) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+}  // namespace empower

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "lib/base/status.h"
+
+namespace empower {
+
+// Settings as text, by key: the form in which they are stored and compared.
+using SettingValues = std::map<std::string, std::string>;
+
+// Binds keys such as "estimator.skills" to the fields of settings structs. Parsing, validation,
+// help and storage all follow from the one binding. The structs must outlive the table.
+class SettingsTable {
+ public:
+  struct Range {
+    double min;
+    double max;
+  };
+
+  void Add(std::string key, int64_t& field, Range range, std::string help);
+  void Add(std::string key, double& field, Range range, std::string help);
+  void Add(std::string key, bool& field, std::string help);
+  void Add(std::string key, std::string& field, std::vector<std::string> choices, std::string help);
+
+  // On error the field keeps its value.
+  absl::Status Set(std::string_view key, std::string_view text);
+  absl::Status SetAll(const SettingValues& values);
+  // Takes "key=value".
+  absl::Status Assign(std::string_view assignment);
+  // Takes a YAML mapping, nested ("estimator: {skills: 8}") or with dotted keys.
+  absl::Status ApplyYaml(const std::string& text);
+
+  SettingValues Values() const;
+  // The current values as commented YAML, which ApplyYaml reads back.
+  std::string ToYaml() const;
+
+ private:
+  struct Entry {
+    std::string key;
+    std::variant<int64_t*, double*, bool*, std::string*> field;
+    Range range{};
+    std::vector<std::string> choices;
+    std::string help;
+
+    std::string Text() const;
+    std::string Allowed() const;
+    bool Parse(std::string_view text) const;
+  };
+
+  std::vector<Entry> entries_;
+};
+
+// The values of a struct that has `void Bind(SettingsTable&)`.
+template <typename Settings>
+SettingValues ValuesOf(Settings settings) {
+  SettingsTable table;
+  settings.Bind(table);
+  return table.Values();
+}
+
+// The inverse of ValuesOf. Keys left out keep their defaults.
+template <typename Settings>
+absl::StatusOr<Settings> SettingsFrom(const SettingValues& values) {
+  Settings settings;
+  SettingsTable table;
+  settings.Bind(table);
+  RETURN_IF_ERROR(table.SetAll(values));
+  return settings;
+}
+
+// FAILED_PRECONDITION, naming each difference, unless `wanted` continues the work that `output`
+// holds. Only keys present in both are compared.
+absl::Status CheckResumable(std::string_view output, const SettingValues& stored,
+                            const SettingValues& wanted);
+
+}  // namespace empower

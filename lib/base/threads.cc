@@ -1,0 +1,92 @@
+#include "lib/base/threads.h"
+
+#include <absl/synchronization/mutex.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <csignal>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace empower {
+
+int AvailableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+absl::Status ParallelFor(int64_t count, int threads,
+                         const std::function<absl::Status(int64_t)>& work) {
+  std::atomic<int64_t> next = 0;
+  absl::Mutex mu;
+  absl::Status failure;
+  const auto drain = [&] {
+    for (int64_t index = next++; index < count; index = next++) {
+      if (const absl::Status status = Catching([&] { return work(index); }); !status.ok()) {
+        next = count;
+        const absl::MutexLock lock(mu);
+        failure.Update(status);
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (int64_t i = 1; i < std::min<int64_t>(threads, count); ++i) helpers.emplace_back(drain);
+    drain();
+  }
+  return failure;
+}
+
+absl::Status TaskGroup::RunUntilFirstEnds(const std::vector<std::function<absl::Status()>>& tasks) {
+  absl::Status first;
+  std::once_flag once;
+  std::vector<std::jthread> threads;
+  threads.reserve(tasks.size());
+  for (const auto& task : tasks) {
+    threads.emplace_back([&] {
+      const absl::Status status = Catching(task);
+      std::call_once(once, [&] { first = status; });
+      source_.request_stop();
+    });
+  }
+  threads.clear();
+  return first;
+}
+
+bool SleepUnlessStopped(absl::Duration duration, const std::stop_token& stop) {
+  std::mutex mu;
+  std::unique_lock lock(mu);
+  std::condition_variable_any().wait_for(lock, stop, absl::ToChronoMilliseconds(duration),
+                                         [] { return false; });
+  return !stop.stop_requested();
+}
+
+absl::Status CheckNotStopped(const std::stop_token& stop) {
+  return stop.stop_requested() ? absl::CancelledError("interrupted") : absl::OkStatus();
+}
+
+std::stop_token StopOnSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // nohup asks for SIGHUP to be ignored, which blocking it would undo.
+    struct sigaction action{};
+    sigaction(signal, nullptr, &action);
+    if (signal != SIGHUP || action.sa_handler != SIG_IGN) sigaddset(&signals, signal);
+  }
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
+  const std::stop_source source;
+  std::thread([signals, source] {
+    for (int signal = 0; sigwait(&signals, &signal) == 0;) {
+      if (!source.request_stop() && signal == SIGINT) _exit(128 + SIGINT);
+    }
+  }).detach();
+  return source.get_token();
+}
+
+}  // namespace empower

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <vector>
+
+#include "lib/base/status.h"
+
+namespace empower {
+
+// The cores this process may run on.
+int AvailableCores();
+
+// Calls `work` for each index in [0, count), on up to `threads` threads including the caller's.
+// After a failure no further index is started, and that failure is returned.
+absl::Status ParallelFor(int64_t count, int threads,
+                         const std::function<absl::Status(int64_t)>& work);
+
+// Long-running tasks that end together.
+class TaskGroup {
+ public:
+  explicit TaskGroup(const std::stop_token& outer)
+      : link_(outer, [this] { source_.request_stop(); }) {}
+
+  // What the tasks must heed. `outer` stops it too.
+  std::stop_token stop() const { return source_.get_token(); }
+  // Runs each task on its own thread. When one returns, stops and awaits the others, and returns
+  // that one's status.
+  absl::Status RunUntilFirstEnds(const std::vector<std::function<absl::Status()>>& tasks);
+
+ private:
+  std::stop_source source_;
+  std::stop_callback<std::function<void()>> link_;
+};
+
+// Sleeps; returns false at once if a stop is requested.
+bool SleepUnlessStopped(absl::Duration duration, const std::stop_token& stop);
+
+// CANCELLED once a stop is requested.
+absl::Status CheckNotStopped(const std::stop_token& stop);
+
+// A token that SIGINT, SIGTERM or SIGHUP stops. A SIGINT after that ends the process at once.
+// Call it once, before any other thread starts.
+std::stop_token StopOnSignals();
+
+}  // namespace empower

@@ -1,0 +1,1 @@
+empower_library(collect empower_agents empower_envs)

@@ -1,0 +1,1 @@
+empower_library(data empower_base PkgConfig::libzip re2::re2)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace empower {
+
+struct StepResult {
+  float reward = 0;
+  bool success = false;
+  bool terminated = false;  // The episode ended by its own rules.
+  bool truncated = false;   // It reached the step limit.
+  bool unstable = false;    // The simulator failed; the whole episode must be dropped.
+
+  bool ended() const { return terminated || truncated || unstable; }
+};
+
+// One simulated episode at a time. Not thread-safe, but separate objects share nothing. Spans stay
+// valid until the next Reset or Step.
+class Environment {
+ public:
+  virtual ~Environment() = default;
+
+  // Equal seeds and actions give equal episodes.
+  virtual void Reset(uint64_t seed) = 0;
+  // Actions lie in [-1, 1].
+  virtual StepResult Step(std::span<const float> action) = 0;
+  virtual std::span<const float> observation() const = 0;
+};
+
+// A sparse-reward task: reach the goal.
+class GoalTask : public Environment {
+ public:
+  // An observation in which the goal is reached. Fixed within an episode.
+  virtual std::span<const float> goal() const = 0;
+};
+
+// A scripted episode for a dataset. It runs to its step limit, and a success only counts a goal.
+class Tour : public Environment {
+ public:
+  // What the script wants next: the input of the world's expert or, if it has none, the action.
+  virtual std::span<const float> command() const = 0;
+  // The standard deviation of the Gaussian noise that the collector adds to each action.
+  virtual double action_noise() const = 0;
+  virtual std::span<const double> qpos() const = 0;
+  virtual std::span<const double> qvel() const = 0;
+};
+
+}  // namespace empower

@@ -1,0 +1,63 @@
+#include "lib/envs/maze/maze_world.h"
+
+#include "lib/envs/maze/expert_task.h"
+#include "lib/envs/maze/tasks.h"
+#include "lib/envs/maze/tours.h"
+
+namespace empower {
+
+std::string_view AntExpertWeights();  // ant_expert.safetensors, embedded by the build.
+
+namespace {
+
+class MazeWorld final : public World {
+ public:
+  MazeWorld(Body body, const Layout& layout)
+      : body_(body),
+        layout_(layout),
+        spec_{.name = (is_ant() ? "antmaze-" : "pointmaze-") + layout.name,
+              .observation_size = is_ant() ? 29 : 2,
+              .action_size = is_ant() ? 8 : 2,
+              .position_columns = {0, 1},
+              .plan = layout.Plan(),
+              .default_episodes = is_ant() ? 300 : 200,
+              .default_env_steps = is_ant() ? 160'000 : 60'000} {}
+
+  const WorldSpec& spec() const override { return spec_; }
+
+  absl::StatusOr<std::unique_ptr<GoalTask>> NewTask(std::string_view task) const override {
+    return NewMazeTask(body_, layout_, task);
+  }
+  absl::StatusOr<std::unique_ptr<Tour>> NewTour(std::string_view kind) const override {
+    return NewMazeTour(body_, layout_, kind);
+  }
+  std::unique_ptr<Environment> NewProbe(int64_t cell) const override {
+    return NewMazeProbe(body_, layout_, layout_.FreeCells().at(cell));
+  }
+
+  std::string_view expert_weights() const override { return is_ant() ? AntExpertWeights() : ""; }
+  std::unique_ptr<Environment> NewExpertTask() const override {
+    return is_ant() ? NewAntExpertTask() : nullptr;
+  }
+
+ private:
+  bool is_ant() const { return body_ == Body::kAnt; }
+
+  Body body_;
+  const Layout& layout_;
+  WorldSpec spec_;
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<World>> MazeWorlds() {
+  std::vector<std::unique_ptr<World>> worlds;
+  for (const Body body : {Body::kAnt, Body::kPoint}) {
+    for (const Layout& layout : Layouts()) {
+      worlds.push_back(std::make_unique<MazeWorld>(body, layout));
+    }
+  }
+  return worlds;
+}
+
+}  // namespace empower

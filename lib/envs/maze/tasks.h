@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "lib/base/status.h"
+#include "lib/envs/environment.h"
+#include "lib/envs/maze/layout.h"
+#include "lib/envs/maze/models.h"
+
+namespace empower {
+
+// See World::NewTask. The paper's task goes from the exact centre of cell (1,1) to that of any
+// other cell that can be walked to and is not an entrance. OGBench's add noise to both ends.
+absl::StatusOr<std::unique_ptr<GoalTask>> NewMazeTask(Body body, const Layout& layout,
+                                                      std::string_view task);
+
+// See World::NewProbe.
+std::unique_ptr<Environment> NewMazeProbe(Body body, const Layout& layout, Cell start);
+
+}  // namespace empower

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "lib/base/status.h"
+#include "lib/envs/environment.h"
+#include "lib/envs/maze/layout.h"
+#include "lib/envs/maze/models.h"
+
+namespace empower {
+
+// OGBench's scripts, each from a random free cell:
+//   navigate  walks the shortest way to one random goal after another;
+//   stitch    walks to one goal four cells away, in a short episode;
+//   explore   takes a new random direction every ten steps, with heavy noise.
+// A command is the observation without x and y, then a unit direction. For the point that leaves
+// only the direction, which is its action.
+absl::StatusOr<std::unique_ptr<Tour>> NewMazeTour(Body body, const Layout& layout,
+                                                  std::string_view kind);
+
+}  // namespace empower

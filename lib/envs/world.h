@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/base/geometry.h"
+#include "lib/base/status.h"
+#include "lib/envs/environment.h"
+#include "lib/envs/floor_plan.h"
+
+namespace empower {
+
+struct WorldSpec {
+  std::string name;
+  int64_t observation_size = 0;
+  int64_t action_size = 0;
+  // The observation's columns that say where things are, the plan's x and y first. They count as
+  // "the future" for the estimator and as the goal for the learner.
+  std::vector<int64_t> position_columns;
+  FloorPlan plan;
+  // Budgets that give a good result on a laptop.
+  int64_t default_episodes = 0;
+  int64_t default_env_steps = 0;
+
+  Point PositionOf(std::span<const float> observation) const {
+    return {.x = observation[position_columns[0]], .y = observation[position_columns[1]]};
+  }
+  // INVALID_ARGUMENT unless `source`, a dataset or model of these sizes, fits this world.
+  absl::Status CheckSizes(std::string_view source, int64_t observations, int64_t actions) const;
+};
+
+// Everything that `--env NAME` stands for. Immutable and thread-safe.
+class World {
+ public:
+  virtual ~World() = default;
+
+  virtual const WorldSpec& spec() const = 0;
+
+  // `task` is "paper", "ogbench" (any of its tasks, drawn at each reset) or "ogbench-N".
+  virtual absl::StatusOr<std::unique_ptr<GoalTask>> NewTask(std::string_view task) const = 0;
+  // `kind` names the behaviour, such as "navigate".
+  virtual absl::StatusOr<std::unique_ptr<Tour>> NewTour(std::string_view kind) const = 0;
+  // An endless episode that starts at the centre of `spec().plan.cells[cell]`.
+  virtual std::unique_ptr<Environment> NewProbe(int64_t cell) const = 0;
+
+  // The shipped policy that turns a tour's commands into actions, and the dense-reward task on
+  // which it is trained. Empty and null where commands are already actions.
+  virtual std::string_view expert_weights() const = 0;
+  virtual std::unique_ptr<Environment> NewExpertTask() const = 0;
+};
+
+std::vector<std::string> WorldNames();
+std::vector<std::string> TaskNames();
+
+// The result lives as long as the process.
+absl::StatusOr<const World*> FindWorld(std::string_view name);
+
+}  // namespace empower

@@ -1,0 +1,5 @@
+# oneDNN comes first: LibTorch exports parts of its own copy, and a mix of the two is 4 times slower.
+empower_library(nn empower_data DNNL::dnnl torch OpenMP::OpenMP_CXX)
+target_link_options(empower_nn INTERFACE "SHELL:-Wl,--push-state,--no-as-needed -ldnnl -Wl,--pop-state")
+set_source_files_properties(kernels.cc PROPERTIES COMPILE_OPTIONS
+  "-O3;-fno-math-errno;-fno-trapping-math;-ffp-contract=fast;-mprefer-vector-width=512")

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <string>
+#include <vector>
+
+#include "lib/nn/mlp_shape.h"
+#include "lib/nn/tensors.h"
+
+namespace empower {
+
+// A multilayer perceptron whose parameters are one flat tensor. Like a tensor it is a handle:
+// copies share parameters. Calls map [rows, inputs] to [rows, outputs] and are thread-safe.
+class Mlp {
+ public:
+  // Glorot-uniform weights, those of the last layer times `last_scale`, on the device of `rng`.
+  Mlp(const MlpShape& shape, TensorRng& rng, double last_scale = 1);
+
+  at::Tensor operator()(const at::Tensor& x) const;
+  // The same function in LibTorch's own operations: what runs off the CPU.
+  at::Tensor Plain(const at::Tensor& x) const;
+
+  // This network with its parameters held constant: gradients reach only the input.
+  Mlp Frozen() const { return {shape_, parameters_.detach()}; }
+  // An independent, constant copy.
+  Mlp Clone() const { return {shape_, parameters_.detach().clone()}; }
+  // Polyak averaging: this ← this + rate (other − this).
+  void MoveTowards(const Mlp& other, double rate);
+
+  const MlpShape& shape() const { return shape_; }
+  const at::Tensor& parameters() const { return parameters_; }
+  // Adds "<name>.<layer>.weight" [inputs, outputs], ".bias" and, with LayerNorm, ".gain", ".shift".
+  void Name(const std::string& name, NamedTensors& tensors) const;
+
+ private:
+  Mlp(const MlpShape& shape, at::Tensor parameters)
+      : shape_(shape), parameters_(std::move(parameters)) {}
+
+  MlpShape shape_;
+  at::Tensor parameters_;
+};
+
+// The minimum over the networks of their one output, as [rows]. Gradients reach only `input`.
+at::Tensor LowestOutput(const std::vector<Mlp>& networks, const at::Tensor& input);
+
+// Names the networks "<name>0", "<name>1", and so on.
+void NameEach(const std::string& name, const std::vector<Mlp>& networks, NamedTensors& tensors);
+
+}  // namespace empower

@@ -1,0 +1,58 @@
+#include "lib/nn/tensors.h"
+
+#include <ATen/ATen.h>
+#include <ATen/CPUGeneratorImpl.h>
+#include <absl/strings/str_join.h>
+
+namespace empower {
+
+at::Tensor View(std::span<const float> values, int64_t columns) {
+  return at::from_blob(const_cast<float*>(values.data()), {std::ssize(values) / columns, columns});
+}
+
+std::vector<float> ToVector(const at::Tensor& tensor) {
+  const at::Tensor dense = tensor.detach().to(at::kCPU, at::kFloat).contiguous();
+  const auto* first = dense.const_data_ptr<float>();
+  return {first, first + dense.numel()};
+}
+
+at::Tensor Columns(const at::Tensor& rows, const std::vector<int64_t>& columns) {
+  return rows.index_select(1, at::tensor(columns).to(rows.device()));
+}
+
+void SaveTensors(const NamedTensors& tensors, TensorFile& file) {
+  for (const auto& [name, tensor] : tensors) {
+    file.arrays[name] = {.shape = tensor.sizes().vec(), .values = ToVector(tensor)};
+  }
+}
+
+absl::Status RestoreTensors(const TensorFile& file, const NamedTensors& tensors) {
+  for (const auto& [name, tensor] : tensors) {
+    const auto array = file.arrays.find(name);
+    if (array == file.arrays.end() || array->second.shape != tensor.sizes()) {
+      return Invalid("expected an array '", name, "' of shape [",
+                     absl::StrJoin(tensor.sizes(), ", "), "]");
+    }
+    const at::Tensor values = View(array->second.values, 1);
+    if (!values.isfinite().all().item<bool>()) return Invalid("'", name, "' is not finite");
+    tensor.detach().copy_(values.view(tensor.sizes()));
+  }
+  return absl::OkStatus();
+}
+
+TensorRng::TensorRng(uint64_t seed, at::Device device)
+    : generator_(at::detail::createCPUGenerator(seed)), device_(device) {}
+
+at::Tensor TensorRng::Normal(at::IntArrayRef shape) {
+  return at::randn(shape, generator_).to(device_);
+}
+
+at::Tensor TensorRng::Uniform(at::IntArrayRef shape) {
+  return at::rand(shape, generator_).to(device_);
+}
+
+at::Tensor TensorRng::Below(int64_t count, at::IntArrayRef shape) {
+  return at::randint(count, shape, generator_, at::kLong).to(device_);
+}
+
+}  // namespace empower

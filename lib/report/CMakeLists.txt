@@ -1,0 +1,1 @@
+empower_library(report empower_analysis ${CAIRO_LIBRARY})

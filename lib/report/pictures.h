@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lib/analysis/empowerment_map.h"
+#include "lib/analysis/evaluation.h"
+#include "lib/analysis/skill_check.h"
+
+// Each function returns a PNG file's bytes.
+namespace empower {
+
+// A heat map with walls and a colour scale in nats. The map needs at least one point.
+std::string DrawMap(const EmpowermentMap& map, const std::string& title);
+
+// One small panel for each cell, with the paths of all skills from there.
+std::string DrawSkills(const FloorPlan& plan, const std::vector<CellRollouts>& rollouts);
+
+// `curve` holds environment steps and success rates, and is not empty.
+std::string DrawSuccessCurve(const Path& curve);
+
+std::string DrawEpisodes(const FloorPlan& plan, const Evaluation& evaluation);
+
+}  // namespace empower

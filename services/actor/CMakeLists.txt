@@ -1,0 +1,1 @@
+empower_library(actor empower_agents empower_analysis empower_rpc)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "lib/base/matrix.h"
+#include "lib/data/chunk.h"
+#include "lib/envs/environment.h"
+
+namespace empower {
+
+// Steps a batch of tasks together and cuts their episodes into chunks. Not thread-safe.
+class Explorer {
+ public:
+  // Maps rows of observations and goals, and a seed for its noise, to rows of actions.
+  using Behaviour = std::function<Matrix(const Matrix&, const Matrix&, uint64_t)>;
+
+  struct Round {
+    std::vector<Chunk> chunks;
+    int64_t steps = 0;  // In the chunks.
+    int64_t episodes = 0;
+    int64_t successes = 0;
+    int64_t dropped_episodes = 0;
+  };
+
+  // `seed` decides what happens. `id_seed` decides the episode ids, and must never be used again.
+  Explorer(std::vector<std::unique_ptr<GoalTask>> tasks, uint64_t seed, uint64_t id_seed);
+
+  // Steps every task `steps` times, starting new episodes as old ones end. An episode in which the
+  // simulator became unstable ends with an empty chunk that drops it.
+  Round Play(const Behaviour& behaviour, int64_t steps);
+  // Replaces the episode, if it is still running, with a new one.
+  void Abandon(uint64_t episode_id);
+
+ private:
+  struct Slot {
+    std::unique_ptr<GoalTask> task;
+    Chunk chunk;        // The steps not handed out yet.
+    int64_t steps = 0;  // Of the whole episode.
+  };
+
+  void Restart(Slot& slot);
+  void Advance(Slot& slot, std::span<const float> action, Round& round);
+  // Hands the slot's chunk out and begins the next.
+  static void Cut(Slot& slot, Round& round);
+
+  std::vector<Slot> slots_;
+  uint64_t seed_;
+  uint64_t id_seed_;
+  int64_t episodes_started_ = 0;
+  int64_t steps_played_ = 0;
+};
+
+}  // namespace empower

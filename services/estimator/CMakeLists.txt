@@ -1,0 +1,1 @@
+empower_library(estimator empower_nn empower_rpc)

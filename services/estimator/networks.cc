@@ -1,0 +1,64 @@
+#include "services/estimator/networks.h"
+
+#include <ATen/ATen.h>
+
+#include <cmath>
+#include <vector>
+
+namespace empower {
+
+MlpShape EstimatorShape(const EstimatorSettings& settings, int64_t inputs, int64_t outputs,
+                        bool layer_norm) {
+  return {.inputs = inputs,
+          .width = settings.width,
+          .depth = settings.depth,
+          .outputs = outputs,
+          .layer_norm = layer_norm};
+}
+
+SkillNetworks::SkillNetworks(const ModelInfo& info, TensorRng& rng)
+    : scaler(info.observation_size, rng.device()),
+      phi_v(EstimatorShape(info.settings, info.observation_size + info.settings.skills,
+                           info.settings.embedding_size),
+            rng),
+      policy(EstimatorShape(info.settings, phi_v.shape().inputs, info.action_size, false), rng,
+             0.1),
+      readout(info.settings.skills, info.settings.embedding_size, info.settings.readout_draws,
+              rng.device()),
+      one_hots(at::eye(info.settings.skills, rng.device())) {}
+
+at::Tensor SkillNetworks::WithSkills(const at::Tensor& states, const at::Tensor& skills) const {
+  return at::cat({states, one_hots.index_select(0, skills)}, 1);
+}
+
+at::Tensor SkillNetworks::Embed(const at::Tensor& states) const {
+  const int64_t rows = states.size(0);
+  const int64_t skills = one_hots.size(0);
+  const at::Tensor inputs =
+      at::cat({states.unsqueeze(1).expand({-1, skills, -1}), one_hots.expand({rows, -1, -1})}, 2);
+  return phi_v.Frozen()(inputs.flatten(0, 1)).div_(sigma()).view({rows, skills, -1});
+}
+
+at::Tensor SkillNetworks::Empowerment(const at::Tensor& observations) const {
+  constexpr int64_t kBlockStates = 20;  // Keeps the read-out's [K, M] matrices in the cache.
+  const at::Tensor states = scaler(observations);
+  const at::Tensor values = at::empty({states.size(0)}, states.options());
+  for (int64_t first = 0; first < states.size(0); first += kBlockStates) {
+    const int64_t end = first + kBlockStates;
+    values.slice(0, first, end).copy_(readout(Embed(states.slice(0, first, end))));
+  }
+  return values;
+}
+
+double SkillNetworks::sigma() const {
+  return std::sqrt(static_cast<double>(phi_v.shape().outputs) / 2);
+}
+
+void SkillNetworks::Name(NamedTensors& tensors) const {
+  scaler.Name("input", tensors);
+  phi_v.Name("phi_v", tensors);
+  policy.Name("policy", tensors);
+  readout.Name("readout", tensors);
+}
+
+}  // namespace empower

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+
+#include "lib/nn/mlp.h"
+#include "lib/nn/scaler.h"
+#include "services/estimator/model_info.h"
+#include "services/estimator/readout.h"
+
+namespace empower {
+
+// The parts of the estimator that outlive training. `states` are always scaled observations
+// [rows, observation size], and `skills` are indices [rows]. Const methods are thread-safe.
+struct SkillNetworks {
+  SkillNetworks(const ModelInfo& info, TensorRng& rng);
+
+  // [states, one-hot skills]: the input of φ_V and μ.
+  at::Tensor WithSkills(const at::Tensor& states, const at::Tensor& skills) const;
+  // u_z = φ_V(s, z) / σ for every skill, as a constant [rows, K, d].
+  at::Tensor Embed(const at::Tensor& states) const;
+  // Ê for raw observations [rows, observation size], as [rows].
+  at::Tensor Empowerment(const at::Tensor& observations) const;
+  // σ = √(d / 2), the unit in which a skill's futures are a standard Gaussian.
+  double sigma() const;
+
+  void Name(NamedTensors& tensors) const;
+
+  Scaler scaler;
+  Mlp phi_v;
+  Mlp policy;  // μ
+  Readout readout;
+  at::Tensor one_hots;  // [K, K]
+};
+
+// The shape that all of the estimator's networks share.
+MlpShape EstimatorShape(const EstimatorSettings& settings, int64_t inputs, int64_t outputs,
+                        bool layer_norm = true);
+
+}  // namespace empower

@@ -1,0 +1,34 @@
+#include "services/estimator/settings.h"
+
+namespace empower {
+
+void EstimatorSettings::Bind(SettingsTable& table) {
+  table.Add("estimator.updates", updates, {1, 1e10}, "length of training");
+  table.Add("estimator.threads", threads, {0, 1024}, "most cores to train on; 0 is all");
+  table.Add("estimator.skills", skills, {2, 256}, "K; Ê lies between 0 and ln K");
+  table.Add("estimator.width", width, {2, 2048}, "units in each hidden layer");
+  table.Add("estimator.depth", depth, {1, 8}, "hidden layers");
+  table.Add("estimator.embedding_size", embedding_size, {1, 1024}, "d, the size of φ and ψ");
+  table.Add("estimator.standardise", standardise, "scale observations by the data's statistics");
+  table.Add("estimator.position_gain", position_gain, {0.01, 100},
+            "factor on standardised positions, if known");
+  table.Add("estimator.future", future, {"position", "state"},
+            "what ψ sees: position (if known) or state");
+  table.Add("estimator.discount", discount, {0.01, 0.9999}, "γ, how far the future reaches");
+  table.Add("estimator.batch_size", batch_size, {2, 8192}, "transitions in an update");
+  table.Add("estimator.learning_rate", learning_rate, {0, 1}, "Adam's step size");
+  table.Add("estimator.polyak", polyak, {0, 1}, "rate at which target networks follow");
+  table.Add("estimator.cloning_weight", cloning_weight, {0, 100},
+            "α, the pull of skills towards the data's actions");
+  table.Add("estimator.action_noise", action_noise, {0, 1}, "noise on actions during training");
+  table.Add("estimator.policy_states", policy_states, {1, 1024}, "states in a policy update");
+  table.Add("estimator.policy_skills", policy_skills, {1, 256}, "skills updated at each of them");
+  table.Add("estimator.policy_draws", policy_draws, {1, 64},
+            "antithetic pairs for the policy gradient");
+  table.Add("estimator.readout_draws", readout_draws, {1, 4096},
+            "antithetic pairs for Ê; raised to min(d, K)");
+  table.Add("estimator.shuffle_actions", shuffle_actions,
+            "a control: mix actions across rows, so Ê should be 0");
+}
+
+}  // namespace empower

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "lib/data/dataset.h"
+#include "lib/nn/adam.h"
+#include "lib/nn/mlp.h"
+#include "lib/nn/runtime.h"
+#include "services/estimator/networks.h"
+
+namespace empower {
+
+// Trains the estimator's four networks on a dataset. An update's randomness follows from the seed
+// and its number, so a restored trainer continues exactly as the saved one would have.
+class EstimatorTrainer {
+ public:
+  // Scaled transitions, each with a random skill.
+  struct Batch {
+    at::Tensor states;       // [B, observation size]
+    at::Tensor actions;      // [B, action size]
+    at::Tensor next_states;  // [B, observation size]
+    at::Tensor skills;       // [B]
+  };
+
+  struct Losses {
+    at::Tensor value;
+    at::Tensor policy;
+  };
+
+  // `data` must outlive the trainer. `rng` gives the first weights and the device.
+  EstimatorTrainer(const ModelInfo& info, const Dataset& data, TensorRng rng);
+
+  // Returns the losses from before the step.
+  Losses Update(int64_t number, TrainingThreads& threads);
+  // Mean Ê over `count` of the dataset's states, the same ones each time.
+  double MeanEmpowerment(int64_t count) const;
+  // The networks that Model loads and, under "training.", all else that an update depends on.
+  NamedTensors Tensors() const;
+
+  Batch Sample(TensorRng& rng) const;
+  // L_Q + L_V, where L_V = ℓ( V(s⁺ | s, z), Q̄(s⁺ | s, π(s, z), z) ) and s⁺ runs over the batch.
+  at::Tensor ValueLoss(const Batch& batch, TensorRng& rng) const;
+  // L_π = mean [ −g_z · φ_Q(s, π(s, z), z) / (σ K) + (α / 2) ‖μ(s, z) − a‖² ] over a few states of
+  // the batch and a few distinct skills at each. Only μ gets its gradient.
+  at::Tensor PolicyLoss(const Batch& batch, TensorRng& rng) const;
+
+ private:
+  // clip(action + noise, −1, 1)
+  at::Tensor Perturb(const at::Tensor& actions, TensorRng& rng) const;
+
+  EstimatorSettings settings_;
+  uint64_t seed_;
+  std::vector<int64_t> future_columns_;  // What ψ sees.
+  SkillNetworks networks_;
+  Mlp phi_q_;
+  Mlp psi_;
+  Mlp target_phi_q_;
+  Mlp target_phi_v_;
+  Mlp target_psi_;
+  Adam adam_;
+
+  at::Tensor observations_;     // [rows, observation size], raw.
+  at::Tensor actions_;          // [rows, action size]
+  at::Tensor transition_rows_;  // [transitions]
+};
+
+}  // namespace empower

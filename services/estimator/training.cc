@@ -1,0 +1,125 @@
+#include "services/estimator/training.h"
+
+#include <absl/strings/str_format.h>
+#include <absl/time/clock.h>
+
+#include <cmath>
+#include <optional>
+
+#include "lib/base/progress.h"
+#include "lib/base/threads.h"
+#include "services/estimator/trainer.h"
+
+namespace empower {
+namespace {
+
+constexpr absl::Duration kCheckpointInterval = absl::Seconds(20);
+constexpr int64_t kReportInterval = 500;
+constexpr int64_t kReportStates = 256;
+constexpr int64_t kFinalStates = 4096;
+
+fs::path PartialPath(const TrainingJob& job) { return job.out.string() + ".partial"; }
+
+TensorFile Snapshot(const EstimatorTrainer& trainer, const ModelInfo& info) {
+  TensorFile file;
+  info.Save(file);
+  SaveTensors(trainer.Tensors(), file);
+  return file;
+}
+
+// The job's earlier work: its partial file if there is one, else its finished model. Each must
+// match the job, since both will be replaced.
+absl::StatusOr<std::optional<TensorFile>> EarlierWork(const TrainingJob& job,
+                                                      const ModelInfo& wanted) {
+  std::optional<TensorFile> newest;
+  if (job.out.empty() || job.overwrite) return newest;
+  for (const fs::path& path : {job.out, PartialPath(job)}) {
+    if (!fs::exists(path)) continue;
+    ASSIGN_OR_RETURN(TensorFile file, TensorFile::Load(path, kModelFormat),
+                     _ << "pass --overwrite to replace it");
+    ASSIGN_OR_RETURN(const ModelInfo info, Within(path.string(), ModelInfo::Load(file)));
+    RETURN_IF_ERROR(CheckResumable(path.string(), info.Identity(), wanted.Identity()));
+    if (path == job.out && info.updates_done == job.settings.updates) return file;
+    if (info.updates_done > job.settings.updates) {
+      return Refused(path.string(), " already has ", info.updates_done,
+                     " updates. Ask for at least as many, or pass --overwrite");
+    }
+    newest = std::move(file);
+  }
+  return newest;
+}
+
+// Advances `info.updates_done` to the job's length.
+absl::Status Train(EstimatorTrainer& trainer, ModelInfo& info, const TrainingJob& job,
+                   const std::stop_token& stop) {
+  TrainingThreads threads(job.settings.threads);
+  Progress progress("estimate", job.settings.updates, info.updates_done);
+  absl::Time saved_at = absl::Now();
+  std::string note;
+  while (info.updates_done < job.settings.updates) {
+    const EstimatorTrainer::Losses losses = trainer.Update(info.updates_done++, threads);
+    const bool stopping = stop.stop_requested();
+    const bool saving = stopping || absl::Now() - saved_at > kCheckpointInterval;
+    if (saving || info.updates_done % kReportInterval == 0 ||
+        info.updates_done == job.settings.updates) {
+      const TrainingReport report{.updates = info.updates_done,
+                                  .value_loss = losses.value.item<double>(),
+                                  .policy_loss = losses.policy.item<double>(),
+                                  .mean_empowerment = trainer.MeanEmpowerment(kReportStates)};
+      if (!std::isfinite(report.value_loss + report.policy_loss + report.mean_empowerment)) {
+        return absl::InternalError(absl::StrCat("the loss is not finite by update ", report.updates,
+                                                "; try a lower estimator.learning_rate"));
+      }
+      job.on_report(report);
+      note = absl::StrFormat("mean Ê %.2f", report.mean_empowerment);
+    }
+    if (saving && !job.out.empty()) {
+      RETURN_IF_ERROR(WriteFile(PartialPath(job), Snapshot(trainer, info).Encode(kModelFormat)));
+      saved_at = absl::Now();
+    }
+    if (stopping) return CheckNotStopped(stop);
+    progress.Update(info.updates_done, note);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
+                                 const std::stop_token& stop) {
+  ASSIGN_OR_RETURN(const at::Device device, ChooseDevice(job.device));
+  std::optional<OutputLock> lock;
+  if (!job.out.empty()) {
+    ASSIGN_OR_RETURN(OutputLock taken, OutputLock::Take(job.out));
+    lock.emplace(std::move(taken));
+  }
+  ModelInfo info{.settings = job.settings,
+                 .observation_size = data.observations.columns,
+                 .action_size = data.actions.columns,
+                 .position_columns = job.position_columns,
+                 .env = job.env,
+                 .data_id = data.Id(),
+                 .seed = job.seed};
+  ASSIGN_OR_RETURN(const std::optional<TensorFile> earlier, EarlierWork(job, info));
+
+  EstimatorTrainer trainer(info, data, TensorRng(job.seed, device));
+  if (earlier.has_value()) {
+    ASSIGN_OR_RETURN(const ModelInfo stored, ModelInfo::Load(*earlier));
+    if (stored.updates_done == job.settings.updates && !fs::exists(PartialPath(job))) {
+      return Model::FromFile(*earlier, job.device);
+    }
+    RETURN_IF_ERROR(RestoreTensors(*earlier, trainer.Tensors()));
+    info.updates_done = stored.updates_done;
+  }
+  RETURN_IF_ERROR(Train(trainer, info, job, stop));
+
+  info.mean_empowerment = trainer.MeanEmpowerment(kFinalStates);
+  const TensorFile file = Snapshot(trainer, info);
+  if (!job.out.empty()) {
+    RETURN_IF_ERROR(WriteFile(job.out, file.Encode(kModelFormat)));
+    fs::remove(PartialPath(job));
+  }
+  return Model::FromFile(file, job.device);
+}
+
+}  // namespace empower

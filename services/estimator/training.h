@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "lib/base/files.h"
+#include "lib/base/status.h"
+#include "lib/data/dataset.h"
+#include "services/estimator/model.h"
+#include "services/estimator/settings.h"
+
+namespace empower {
+
+struct TrainingReport {
+  int64_t updates = 0;
+  double value_loss = 0;
+  double policy_loss = 0;
+  double mean_empowerment = 0;
+};
+
+using TrainingObserver = std::function<void(const TrainingReport&)>;
+
+struct TrainingJob {
+  EstimatorSettings settings;
+  std::string env;                        // Recorded in the model; may be empty.
+  std::vector<int64_t> position_columns;  // Empty if unknown.
+  uint64_t seed = 0;
+  std::string device = "auto";
+  fs::path out;  // If empty, nothing is written.
+  bool overwrite = false;
+  TrainingObserver on_report = [](const TrainingReport&) {};
+};
+
+// Trains a model into `job.out`, showing progress. Unfinished work is kept in "<out>.partial", on a
+// stop too, so `out` only ever holds a finished model. Repeating a job resumes it, extends it, or
+// returns its model at once; a different job is refused unless it overwrites.
+absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
+                                 const std::stop_token& stop);
+
+}  // namespace empower

@@ -1,0 +1,1 @@
+empower_library(learner empower_agents empower_report empower_rpc)

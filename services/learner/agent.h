@@ -1,0 +1,71 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "lib/agents/goal_network.h"
+#include "lib/data/moments.h"
+#include "lib/nn/adam.h"
+#include "lib/nn/runtime.h"
+#include "services/learner/settings.h"
+
+namespace empower {
+
+// Raw rows from replay. B is the batch size.
+struct AgentBatch {
+  int64_t offline_rows = 0;  // They come first.
+  at::Tensor observations;   // [B, observation size]
+  at::Tensor actions;        // [B, action size]
+  at::Tensor critic_goals;   // [B, goal columns]
+  at::Tensor actor_goals;    // [B, goal columns]
+  at::Tensor bonus_targets;  // [B], NaN where there is none yet.
+};
+
+// Contrastive reinforcement learning with a learned exploration bonus. Not thread-safe.
+class Agent {
+ public:
+  // Scalars that describe an update, by name.
+  using Readings = std::map<std::string, at::Tensor>;
+
+  Agent(const LearnerSettings& settings, const PolicySpec& spec, const Moments& moments,
+        TensorRng rng);
+
+  void Update(const AgentBatch& batch, uint64_t seed, TrainingThreads& threads);
+  // The readings' means over the updates since the last call.
+  std::map<std::string, double> TakeMeans();
+  bool IsFinite() const;
+
+  // The actor that explores, and the slowly following copy that is evaluated.
+  const GoalNetwork& policy() const { return policy_; }
+  const GoalNetwork& averaged_policy() const { return averaged_; }
+  // All that an update depends on.
+  NamedTensors Tensors() const;
+
+  // The sum over heads of the contrastive loss and of B's squared error. `states` are features.
+  at::Tensor CriticLoss(const AgentBatch& batch, const at::Tensor& states,
+                        Readings& readings) const;
+  // mean [ α log π(a | s, g) − f₀(s, a, g) − β min B(s, a) ] + w AnchorLoss,  a ~ π(s, g).
+  at::Tensor ActorLoss(const AgentBatch& batch, const at::Tensor& states, const at::Tensor& noise,
+                       Readings& readings) const;
+
+ private:
+  std::vector<at::Tensor> Parameters() const;
+
+  LearnerSettings settings_;
+  GoalNetwork policy_;
+  GoalNetwork averaged_;
+  std::vector<Mlp> phis_;
+  std::vector<Mlp> psis_;
+  std::vector<Mlp> bonuses_;  // Empty when β is 0.
+  Temperature temperature_;
+  Adam adam_;
+
+  Readings sums_;
+  int64_t summed_updates_ = 0;
+};
+
+}  // namespace empower

@@ -1,0 +1,74 @@
+#include "services/learner/batch_stream.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/base/random.h"
+#include "lib/rpc/repeated.h"
+
+namespace empower {
+namespace {
+
+constexpr int64_t kRequestsAhead = 8;
+
+}  // namespace
+
+BatchStream::BatchStream(const std::string& address, const RunJob& job, std::stop_token stop)
+    : replay_("replay", address), job_(job), schedule_(job.schedule()), stop_(std::move(stop)) {}
+
+BatchStream::~BatchStream() {
+  if (stream_ == nullptr) return;
+  context_->TryCancel();
+  Close().IgnoreError();
+}
+
+absl::StatusOr<v1::GetDataInfoResponse> BatchStream::Describe() {
+  ASSIGN_OR_RETURN(v1::GetDataInfoResponse info, replay_.Call(&v1::ReplayService::Stub::GetDataInfo,
+                                                              v1::GetDataInfoRequest(), stop_));
+  const std::string contents =
+      absl::StrCat("dataset ", info.data_id(), " and model ", info.model_id());
+  if (contents_.empty()) contents_ = contents;
+  if (contents != contents_) return Refused("it now has ", contents, ", not ", contents_);
+  return info;
+}
+
+v1::SampleRequest BatchStream::RequestFor(int64_t update) const {
+  const LearnerSettings& settings = job_.learner;
+  v1::SampleRequest request;
+  request.set_rows(static_cast<int32_t>(settings.batch_size));
+  request.set_online_rows(
+      static_cast<int32_t>(std::lround(settings.online_fraction * request.rows())));
+  AppendTo(request.mutable_goal_columns(), job_.policy_spec().goal_columns);
+  request.add_goal_discounts(settings.discount);
+  request.add_goal_discounts(settings.actor_discount);
+  request.set_seed(DeriveSeed(job_.seed, update, 0));
+  request.set_min_env_steps(schedule_.StepsNeeded(update));
+  request.set_max_env_steps(schedule_.StepsAllowed(update));
+  return request;
+}
+
+absl::StatusOr<v1::SampleResponse> BatchStream::Next(int64_t update) {
+  v1::SampleResponse batch;
+  RETURN_IF_ERROR(Retry(replay_.name, stop_, [&] { return Receive(update, batch); }));
+  return batch;
+}
+
+absl::Status BatchStream::Receive(int64_t update, v1::SampleResponse& batch) {
+  if (stream_ == nullptr) {
+    RETURN_IF_ERROR(Describe().status());
+    context_ = std::make_unique<CallContext>(stop_);
+    stream_ = replay_.stub->Sample(context_.get());
+    requested_ = update - 1;
+  }
+  // A failed write needs no handling: batches that have arrived are read, and then the read fails.
+  while (requested_ < std::min(update + kRequestsAhead, schedule_.total_updates())) {
+    stream_->Write(RequestFor(++requested_));
+  }
+  if (stream_->Read(&batch)) return absl::OkStatus();
+  const absl::Status status = Close();
+  return status.ok() ? absl::UnavailableError("the stream ended") : status;
+}
+
+absl::Status BatchStream::Close() { return FromGrpc(std::exchange(stream_, nullptr)->Finish()); }
+
+}  // namespace empower

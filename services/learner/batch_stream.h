@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "empower/v1/replay.grpc.pb.h"
+#include "lib/base/status.h"
+#include "lib/rpc/client.h"
+#include "services/learner/run_job.h"
+
+namespace empower {
+
+// The learner's side of replay: batches in order of update, requested a few ahead. It waits out an
+// absent replay until stopped. Not thread-safe.
+class BatchStream {
+ public:
+  // `job` must outlive the stream.
+  BatchStream(const std::string& address, const RunJob& job, std::stop_token stop);
+  ~BatchStream();
+
+  // Asks what replay holds. From then on, a replay that holds something else is an error.
+  absl::StatusOr<v1::GetDataInfoResponse> Describe();
+  // The batch for an update; after the first call, for the one after the last. Goals come with the
+  // critic's discount, then the actor's.
+  absl::StatusOr<v1::SampleResponse> Next(int64_t update);
+
+ private:
+  v1::SampleRequest RequestFor(int64_t update) const;
+  absl::Status Receive(int64_t update, v1::SampleResponse& batch);
+  absl::Status Close();
+
+  Peer<v1::ReplayService> replay_;
+  const RunJob& job_;
+  Schedule schedule_;
+  std::stop_token stop_;
+  std::string contents_;  // The ids of replay's dataset and model.
+  std::unique_ptr<CallContext> context_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::SampleRequest, v1::SampleResponse>> stream_;
+  int64_t requested_ = 0;  // The last update asked for on this stream.
+};
+
+}  // namespace empower

@@ -1,0 +1,96 @@
+#include "services/learner/handler.h"
+
+#include "lib/base/random.h"
+
+namespace empower {
+namespace {
+
+constexpr absl::Duration kTick = absl::Milliseconds(100);
+
+Path PathOf(const google::protobuf::RepeatedField<float>& values) {
+  Path path;
+  for (int i = 0; i + 1 < values.size(); i += 2)
+    path.push_back({.x = values[i], .y = values[i + 1]});
+  return path;
+}
+
+// Nothing unless the message holds `episodes` episodes, each with one goal.
+std::optional<Evaluation> EvaluationOf(const v1::EvaluateRequest& message, int64_t episodes) {
+  if (message.episodes_size() != episodes) return std::nullopt;
+  Evaluation evaluation;
+  for (const v1::EvaluatedEpisode& episode : message.episodes()) {
+    if (episode.goal_size() != 2) return std::nullopt;
+    evaluation.episodes.push_back({.success = episode.success(),
+                                   .steps = episode.steps(),
+                                   .goal = PathOf(episode.goal()).front(),
+                                   .path = PathOf(episode.path())});
+  }
+  return evaluation;
+}
+
+}  // namespace
+
+bool LearnerHandler::IsLive(const grpc::ServerContext& context) const {
+  return board_.phase == Board::Phase::kRunning && !context.IsCancelled();
+}
+
+grpc::Status LearnerHandler::EndOfStream() const {
+  if (board_.phase == Board::Phase::kFinished) return grpc::Status::OK;
+  return {grpc::StatusCode::UNAVAILABLE, "the learner is stopping"};
+}
+
+grpc::Status LearnerHandler::WatchPolicy(grpc::ServerContext* context,
+                                         const v1::WatchPolicyRequest* /*request*/,
+                                         grpc::ServerWriter<v1::WatchPolicyResponse>* stream) {
+  v1::WatchPolicyResponse response;
+  std::shared_ptr<const Board::PublishedPolicy> sent;
+  while (IsLive(*context)) {
+    const auto policy = board_.policy.Next(sent, kTick);
+    if (policy == nullptr) continue;
+    // The update count keeps a resumed run from replaying the episodes of its first start.
+    if (sent == nullptr) response.set_seed(DeriveSeed(seed_, watchers_++, policy->updates));
+    response.set_policy(policy->bytes);
+    response.set_updates(policy->updates);
+    if (!stream->Write(response)) break;
+    sent = policy;
+  }
+  return EndOfStream();
+}
+
+grpc::Status LearnerHandler::Evaluate(
+    grpc::ServerContext* context,
+    grpc::ServerReaderWriter<v1::EvaluateResponse, v1::EvaluateRequest>* stream) {
+  while (IsLive(*context)) {
+    std::optional<EvaluationJob> job = board_.evaluations.Take(kTick);
+    if (!job.has_value()) continue;
+    v1::EvaluateResponse order;
+    order.set_policy(job->policy);
+    order.set_episodes(static_cast<int32_t>(job->episodes));
+    order.set_seed(job->seed);
+    v1::EvaluateRequest answer;
+    const bool answered = stream->Write(order) && stream->Read(&answer);
+    std::optional<Evaluation> result = EvaluationOf(answer, job->episodes);
+    const bool valid = result.has_value();
+    board_.evaluations.Return(*std::move(job), std::move(result));
+    if (!answered) break;
+    if (!valid) {
+      return {grpc::StatusCode::INVALID_ARGUMENT,
+              absl::StrCat("expected ", order.episodes(), " episodes, each with a goal")};
+    }
+  }
+  return EndOfStream();
+}
+
+grpc::Status LearnerHandler::GetProgress(grpc::ServerContext* /*context*/,
+                                         const v1::GetProgressRequest* /*request*/,
+                                         v1::GetProgressResponse* response) {
+  const auto standing = board_.standing.Get();
+  if (standing == nullptr) return {grpc::StatusCode::UNAVAILABLE, "the run has not started"};
+  response->set_updates(standing->updates);
+  response->set_total_updates(standing->total_updates);
+  response->set_env_steps(standing->env_steps);
+  if (const auto success = standing->success) response->set_success(static_cast<float>(*success));
+  return grpc::Status::OK;
+}
+
+}  // namespace empower

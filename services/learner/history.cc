@@ -1,0 +1,57 @@
+#include "services/learner/history.h"
+
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "lib/data/metadata.h"
+
+namespace empower {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(History, updates, env_steps, seconds, rows)
+
+void History::Record(Row readings) {
+  readings["updates"] = static_cast<double>(updates);
+  readings["env_steps"] = static_cast<double>(env_steps);
+  readings["seconds"] = seconds;
+  rows[updates] = std::move(readings);
+}
+
+Path History::SuccessCurve() const {
+  Path curve;
+  for (const auto& [update, row] : rows) {
+    if (row.contains("success"))
+      curve.push_back({.x = row.at("env_steps"), .y = row.at("success")});
+  }
+  return curve;
+}
+
+std::string History::ToCsv() const {
+  std::vector<std::string> columns = {"env_steps", "updates", "seconds", "success"};
+  for (const auto& [update, row] : rows) {
+    for (const auto& [name, value] : row) {
+      if (std::ranges::count(columns, name) == 0) columns.push_back(name);
+    }
+  }
+  std::string csv = absl::StrJoin(columns, ",") + "\n";
+  for (const auto& [update, row] : rows) {
+    const auto append_value = [&](std::string* out, const std::string& name) {
+      const auto value = row.find(name);
+      if (value == row.end()) return;
+      // Counters keep all of their digits.
+      absl::StrAppendFormat(out, "%.*g", std::abs(value->second) < 1e5 ? 6 : 12, value->second);
+    };
+    absl::StrAppend(&csv, absl::StrJoin(columns, ",", append_value), "\n");
+  }
+  return csv;
+}
+
+void History::Save(TensorFile& file) const { file.metadata["history"] = Json(*this).dump(); }
+
+absl::StatusOr<History> History::Load(const TensorFile& file) {
+  return MetadataAs<History>(file, "history");
+}
+
+}  // namespace empower

@@ -1,0 +1,35 @@
+#include "services/learner/losses.h"
+
+#include <ATen/ATen.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace empower {
+
+at::Tensor PairLogits(const at::Tensor& phi, const at::Tensor& psi) {
+  return at::mm(phi / std::sqrt(static_cast<double>(phi.size(1))), psi.t());
+}
+
+// −ln σ(f) = softplus(f) − f and −ln(1 − σ(f)) = softplus(f).
+at::Tensor BinaryContrastiveLoss(const at::Tensor& logits) {
+  return (at::softplus(logits).sum() - logits.trace()) / logits.numel();
+}
+
+at::Tensor SoftmaxContrastiveLoss(const at::Tensor& logits) {
+  const at::Tensor normaliser = logits.logsumexp(1);
+  return (normaliser - logits.diagonal() + (0.01 * normaliser * normaliser)).mean();
+}
+
+at::Tensor BonusLoss(const at::Tensor& prediction, const at::Tensor& targets) {
+  const at::Tensor known = targets.isnan().logical_not_().to(at::kFloat);
+  const at::Tensor error = (prediction - targets.nan_to_num()) * known;
+  return at::dot(error, error) / known.sum().clamp_min(1);
+}
+
+at::Tensor AnchorLoss(const at::Tensor& chosen, const at::Tensor& recorded, int64_t rows) {
+  return at::mse_loss(chosen.slice(0, 0, rows), recorded.slice(0, 0, rows), at::Reduction::Sum) /
+         std::max<int64_t>(rows, 1);
+}
+
+}  // namespace empower

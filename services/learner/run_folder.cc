@@ -1,0 +1,118 @@
+#include "services/learner/run_folder.h"
+
+#include <absl/strings/str_format.h>
+#include <absl/time/time.h>
+
+#include <cmath>
+
+#include "lib/base/json.h"
+#include "lib/report/page.h"
+#include "lib/report/pictures.h"
+
+namespace empower {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunSummary, success, episodes, env_steps, updates, seconds)
+
+namespace {
+
+struct StoredIdentity {
+  int format_version = 1;
+  SettingValues identity;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredIdentity, format_version, identity)
+
+Page Report(const RunFolder& folder, const RunJob& job, const RunSummary& summary,
+            const History& history, const Evaluation& last) {
+  Page page(absl::StrCat("empower on ", job.world->spec().name));
+  page.AddFacts(
+      {{"Success", absl::StrFormat("%.2f over %d episodes with the mean action", summary.success,
+                                   summary.episodes)},
+       {"Task", job.run.task},
+       {"Environment steps", absl::StrCat(summary.env_steps)},
+       {"Updates", absl::StrCat(summary.updates)},
+       {"Time learning", absl::FormatDuration(absl::Seconds(std::round(summary.seconds)))},
+       {"Seed", absl::StrCat(job.seed)}});
+  if (const auto png = ReadFile(folder.map()); png.ok()) {
+    page.AddPicture("Empowerment",
+                    "How many distinct futures each place leaves within reach, estimated from the "
+                    "offline data alone.",
+                    *png);
+  }
+  page.AddPicture("Learning",
+                  absl::StrFormat("Each point is %d episodes, and the last is %d.",
+                                  job.run.evaluation_episodes, summary.episodes),
+                  DrawSuccessCurve(history.SuccessCurve()));
+  page.AddPicture("The final agent", "The episodes of the last evaluation. A dot marks each end.",
+                  DrawEpisodes(job.world->spec().plan, last));
+  if (const auto png = ReadFile(folder.skills()); png.ok()) {
+    page.AddPicture("The estimator's skills",
+                    "Every skill rolled out from each cell, with Ê and the information measured "
+                    "from these paths, in nats.",
+                    *png);
+  }
+  if (const auto yaml = ReadFile(folder.settings()); yaml.ok()) page.AddListing("Settings", *yaml);
+  return page;
+}
+
+}  // namespace
+
+std::vector<fs::path> RunFolder::Results() const {
+  return {summary(), report(),   checkpoint(), policy(), metrics(), replay().string() + "-wal",
+          replay(),  services(), identity()};
+}
+
+absl::Status RunFolder::Claim(const SettingValues& wanted) const {
+  StoredIdentity stored;
+  if (fs::exists(identity())) {
+    ASSIGN_OR_RETURN(stored, ReadJson<StoredIdentity>(identity()));
+    if (stored.format_version > StoredIdentity().format_version) {
+      return Refused(root_.string(), " was written by a newer empower");
+    }
+    RETURN_IF_ERROR(CheckResumable(root_.string(), stored.identity, wanted));
+  } else {
+    for (const fs::path& path : {summary(), report(), checkpoint(), policy(), metrics()}) {
+      if (fs::exists(path)) {
+        return Refused(path.string(), " is not from a run. Choose another --out, or pass",
+                       " --overwrite to replace it");
+      }
+    }
+  }
+  stored.identity.insert(wanted.begin(), wanted.end());
+  return WriteFile(identity(), Json(stored).dump(2) + "\n");
+}
+
+void RunFolder::Clear() const {
+  for (const fs::path& path : Results()) fs::remove(path);
+}
+
+absl::StatusOr<RunSummary> RunFolder::Summary() const { return ReadJson<RunSummary>(summary()); }
+
+absl::StatusOr<bool> RunFolder::IsFinished(const RunJob& job) const {
+  const int64_t wanted = job.schedule().total_updates();
+  if (fs::exists(summary())) {
+    ASSIGN_OR_RETURN(const RunSummary stored, Summary());
+    if (stored.updates == wanted) return true;
+  }
+  if (!fs::exists(checkpoint())) {
+    if (!fs::exists(summary())) return false;
+    return Refused(checkpoint().string(), " is missing, so the finished run cannot be continued");
+  }
+  ASSIGN_OR_RETURN(const TensorFile file, TensorFile::Load(checkpoint(), kCheckpointFormat));
+  ASSIGN_OR_RETURN(const History history, History::Load(file));
+  if (history.updates <= wanted) return false;
+  return Refused(root_.string(), " is already at ", history.env_steps,
+                 " steps. Ask for more than that, or pass --overwrite");
+}
+
+absl::Status RunFolder::Finish(const RunJob& job, const History& history,
+                               const Evaluation& last) const {
+  const RunSummary result{.success = last.SuccessRate(),
+                          .episodes = std::ssize(last.episodes),
+                          .env_steps = history.env_steps,
+                          .updates = history.updates,
+                          .seconds = std::round(history.seconds * 10) / 10};
+  RETURN_IF_ERROR(WriteFile(report(), Report(*this, job, result, history, last).Html()));
+  return WriteFile(summary(), Json(result).dump(2) + "\n");
+}
+
+}  // namespace empower

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "lib/analysis/evaluation.h"
+#include "lib/base/files.h"
+#include "lib/base/settings.h"
+#include "lib/base/status.h"
+#include "lib/data/tensor_file.h"
+#include "services/learner/history.h"
+#include "services/learner/run_job.h"
+
+namespace empower {
+
+inline constexpr FileFormat kCheckpointFormat{.name = "empower-learner", .version = 1};
+
+struct RunSummary {
+  double success = 0;
+  int64_t episodes = 0;
+  int64_t env_steps = 0;
+  int64_t updates = 0;
+  double seconds = 0;
+};
+
+// The files of one run.
+class RunFolder {
+ public:
+  explicit RunFolder(fs::path root) : root_(std::move(root)) {}
+
+  fs::path identity() const { return root_ / "run.json"; }
+  fs::path settings() const { return root_ / "settings.yaml"; }
+  fs::path checkpoint() const { return root_ / "checkpoint.safetensors"; }
+  fs::path policy() const { return root_ / "policy.safetensors"; }
+  fs::path replay() const { return root_ / "replay.sqlite"; }
+  fs::path metrics() const { return root_ / "metrics.csv"; }
+  fs::path summary() const { return root_ / "summary.json"; }
+  fs::path report() const { return root_ / "report.html"; }
+  fs::path services() const { return root_ / "services.json"; }
+  fs::path logs() const { return root_ / "logs"; }
+  // These may be there before the run is, and Clear leaves them.
+  fs::path model() const { return root_ / "model.safetensors"; }
+  fs::path map() const { return root_ / "map.png"; }
+  fs::path skills() const { return root_ / "skills.png"; }
+
+  // Records what the run is. FAILED_PRECONDITION, naming the differences, if the folder holds
+  // another run, or results that are not a run's.
+  absl::Status Claim(const SettingValues& wanted) const;
+  // Removes the run's results and nothing else.
+  void Clear() const;
+
+  // Whether the run has finished at the length of `job`; FAILED_PRECONDITION if it has gone
+  // further.
+  absl::StatusOr<bool> IsFinished(const RunJob& job) const;
+  absl::StatusOr<RunSummary> Summary() const;
+  // Writes report.html and, last of all, summary.json.
+  absl::Status Finish(const RunJob& job, const History& history, const Evaluation& last) const;
+
+ private:
+  std::vector<fs::path> Results() const;
+
+  fs::path root_;
+};
+
+}  // namespace empower

@@ -1,0 +1,38 @@
+#include "services/learner/run_job.h"
+
+namespace empower {
+
+Schedule RunJob::schedule() const {
+  RunSettings resolved = run;
+  resolved.env_steps = env_steps();
+  return Schedule(resolved);
+}
+
+PolicySpec RunJob::policy_spec() const {
+  const WorldSpec& spec = world->spec();
+  return {.env = spec.name,
+          .task = run.task,
+          .observation_size = spec.observation_size,
+          .action_size = spec.action_size,
+          .position_columns = spec.position_columns,
+          .goal_columns = learner.goal == "position" ? spec.position_columns
+                                                     : AllColumns(spec.observation_size),
+          .position_octaves = learner.position_octaves,
+          .width = learner.width,
+          .depth = learner.depth,
+          .layer_norm = learner.actor_layer_norm};
+}
+
+SettingValues RunJob::Identity(const std::string& data_id, const std::string& model_id) const {
+  SettingValues values = ValuesOf(learner);
+  values.merge(ValuesOf(run));
+  values.erase("run.env_steps");
+  values.erase("run.threads");
+  values["--env"] = world->spec().name;
+  values["--seed"] = absl::StrCat(seed);
+  if (!data_id.empty()) values["the dataset"] = data_id;
+  if (!model_id.empty()) values["the model"] = model_id;
+  return values;
+}
+
+}  // namespace empower

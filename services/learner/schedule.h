@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "services/learner/settings.h"
+
+namespace empower {
+
+// When things happen in a run. Updates are numbered from 1.
+class Schedule {
+ public:
+  // `settings.env_steps` must be positive.
+  explicit Schedule(const RunSettings& settings) : settings_(settings) {}
+
+  int64_t total_updates() const {
+    const auto paced_steps = static_cast<double>(settings_.env_steps - settings_.warmup_steps);
+    return settings_.offline_updates +
+           std::max<int64_t>(1, std::llround(std::ceil(paced_steps * settings_.updates_per_step)));
+  }
+
+  // The environment steps that must have arrived before an update.
+  int64_t StepsNeeded(int64_t update) const {
+    if (update <= settings_.offline_updates) return 0;
+    if (update >= total_updates()) return settings_.env_steps;
+    const auto paced = static_cast<double>(update - settings_.offline_updates);
+    return settings_.warmup_steps + std::llround(std::floor(paced / settings_.updates_per_step));
+  }
+
+  // The most that actors may have sent by then, give or take one request.
+  int64_t StepsAllowed(int64_t update) const {
+    if (update <= settings_.offline_updates) return 0;
+    return std::min(StepsNeeded(update) + settings_.slack_steps, settings_.env_steps);
+  }
+
+  // Whether an update is the last of one of `parts` equal parts of the run.
+  bool EndsPart(int64_t update, int64_t parts) const {
+    return update * parts / total_updates() > (update - 1) * parts / total_updates();
+  }
+
+ private:
+  RunSettings settings_;
+};
+
+}  // namespace empower

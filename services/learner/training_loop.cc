@@ -1,0 +1,193 @@
+#include "services/learner/training_loop.h"
+
+#include <absl/log/absl_log.h>
+#include <absl/time/clock.h>
+
+#include <cmath>
+
+#include "lib/base/random.h"
+#include "lib/base/threads.h"
+#include "services/learner/agent.h"
+#include "services/learner/run_folder.h"
+
+namespace empower {
+namespace {
+
+constexpr absl::Duration kCheckpointInterval = absl::Seconds(20);
+constexpr int64_t kHistoryRows = 200;
+
+// On the CPU the result views the message.
+AgentBatch BatchOf(const v1::SampleResponse& message, const PolicySpec& spec, at::Device device) {
+  const auto on_device = [&](std::span<const float> values, int64_t columns) {
+    return View(values, columns).to(device);
+  };
+  const std::vector<at::Tensor> goals =
+      on_device(message.goals(), 2 * std::ssize(spec.goal_columns)).chunk(2, 1);
+  return {.offline_rows = message.offline_rows(),
+          .observations = on_device(message.observations(), spec.observation_size),
+          .actions = on_device(message.actions(), spec.action_size),
+          .critic_goals = goals.at(0),
+          .actor_goals = goals.at(1),
+          .bonus_targets = on_device(message.bonus_targets(), 1).squeeze(1)};
+}
+
+class TrainingLoop {
+ public:
+  TrainingLoop(const RunJob& job, const Moments& moments, at::Device device, Board& board,
+               Metrics& metrics)
+      : job_(job),
+        schedule_(job.schedule()),
+        folder_(job.out),
+        device_(device),
+        board_(board),
+        metrics_(metrics),
+        agent_(job.learner, job.policy_spec(), moments, TensorRng(job.seed, device)) {}
+
+  absl::Status Run(BatchStream& batches, const std::stop_token& stop) {
+    RETURN_IF_ERROR(Restore());
+    RETURN_IF_ERROR(Publish());
+    absl::Status status = Learn(batches, stop);
+    if (status.ok()) status = AwaitFinalEvaluation(stop);
+    if (!status.ok() && !absl::IsCancelled(status)) return status;
+    RETURN_IF_ERROR(Save());
+    RETURN_IF_ERROR(status);
+    return folder_.Finish(job_, history_, final_evaluation_);
+  }
+
+ private:
+  absl::Status Restore() {
+    if (fs::exists(folder_.checkpoint())) {
+      ASSIGN_OR_RETURN(const TensorFile file,
+                       TensorFile::Load(folder_.checkpoint(), kCheckpointFormat));
+      RETURN_IF_ERROR(RestoreTensors(file, agent_.Tensors()));
+      ASSIGN_OR_RETURN(history_, History::Load(file));
+      ABSL_LOG(INFO) << "resuming after update " << history_.updates;
+    }
+    // A run that is being extended is no longer finished.
+    fs::remove(folder_.summary());
+    started_at_ = absl::Now() - absl::Seconds(history_.seconds);
+    return absl::OkStatus();
+  }
+
+  absl::Status Learn(BatchStream& batches, const std::stop_token& stop) {
+    auto& updates = metrics_.Counter("learner_updates_total", "Updates done.");
+    auto& waited = metrics_.Counter("learner_batch_wait_seconds_total", "Time without a batch.");
+    TrainingThreads threads(job_.run.threads);
+    absl::Time saved_at = absl::Now();
+    while (history_.updates < schedule_.total_updates()) {
+      RETURN_IF_ERROR(CheckNotStopped(stop));
+      const int64_t update = history_.updates + 1;
+      const absl::Time asked_at = absl::Now();
+      ASSIGN_OR_RETURN(const v1::SampleResponse batch, batches.Next(update));
+      waited.Increment(absl::ToDoubleSeconds(absl::Now() - asked_at));
+
+      agent_.Update(BatchOf(batch, agent_.policy().spec, device_), DeriveSeed(job_.seed, update, 1),
+                    threads);
+      history_.updates = update;
+      history_.env_steps = batch.env_steps();
+      history_.seconds = absl::ToDoubleSeconds(absl::Now() - started_at_);
+      RaiseTo(updates, static_cast<double>(update));
+
+      const bool evaluating = schedule_.EndsPart(update, job_.run.evaluations);
+      const bool recording = evaluating || schedule_.EndsPart(update, kHistoryRows);
+      if (recording || update % job_.run.publish_interval == 0) RETURN_IF_ERROR(Publish());
+      if (recording) RETURN_IF_ERROR(Record());
+      if (evaluating && update < schedule_.total_updates()) Submit(job_.run.evaluation_episodes);
+      if (absl::Now() - saved_at > kCheckpointInterval) {
+        RETURN_IF_ERROR(Save());
+        saved_at = absl::Now();
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Diverged() const {
+    return absl::InternalError(absl::StrCat("the loss is not finite by update ", history_.updates,
+                                            "; try a lower learner.learning_rate"));
+  }
+
+  absl::Status Publish() {
+    if (!agent_.IsFinite()) return Diverged();
+    board_.policy.Set({.bytes = GoalPolicy::Encode(agent_.policy()), .updates = history_.updates});
+    CollectEvaluations();
+    Board::Standing standing{.updates = history_.updates,
+                             .total_updates = schedule_.total_updates(),
+                             .env_steps = history_.env_steps};
+    if (const Path curve = history_.SuccessCurve(); !curve.empty()) {
+      standing.success = curve.back().y;
+      metrics_.Gauge("learner_success_ratio", "Success in the newest evaluation.")
+          .Set(curve.back().y);
+    }
+    board_.standing.Set(standing);
+    return absl::OkStatus();
+  }
+
+  absl::Status Record() {
+    const History::Row means = agent_.TakeMeans();
+    for (const auto& [name, value] : means) {
+      if (!std::isfinite(value)) return Diverged();
+      metrics_.Gauge("learner_" + name, "Mean over recent updates.").Set(value);
+    }
+    history_.Record(means);
+    return absl::OkStatus();
+  }
+
+  void Submit(int64_t episodes) {
+    board_.evaluations.Push({.update = history_.updates,
+                             .policy = GoalPolicy::Encode(agent_.averaged_policy()),
+                             .episodes = episodes,
+                             .seed = DeriveSeed(job_.seed, history_.updates, 2)});
+  }
+
+  void CollectEvaluations() {
+    for (auto& [update, evaluation] : board_.evaluations.TakeResults()) {
+      history_.rows.at(update)["success"] = evaluation.SuccessRate();
+      ABSL_LOG(INFO) << "success " << evaluation.SuccessRate() << " after update " << update;
+      if (update == schedule_.total_updates()) final_evaluation_ = std::move(evaluation);
+    }
+  }
+
+  absl::Status AwaitFinalEvaluation(const std::stop_token& stop) {
+    // A run resumed with fewer steps than it was started with can end between two rows.
+    if (!history_.rows.contains(history_.updates)) history_.Record({});
+    RETURN_IF_ERROR(Save());
+    Submit(job_.run.final_episodes);
+    while (!board_.evaluations.AwaitAll(absl::Milliseconds(100))) {
+      RETURN_IF_ERROR(CheckNotStopped(stop));
+      ABSL_LOG_EVERY_N_SEC(INFO, 10) << "waiting for an actor to evaluate the final policy";
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Save() {
+    if (!agent_.IsFinite()) return Diverged();
+    CollectEvaluations();
+    TensorFile file;
+    history_.Save(file);
+    SaveTensors(agent_.Tensors(), file);
+    RETURN_IF_ERROR(WriteFile(folder_.checkpoint(), file.Encode(kCheckpointFormat)));
+    RETURN_IF_ERROR(WriteFile(folder_.policy(), GoalPolicy::Encode(agent_.averaged_policy())));
+    return WriteFile(folder_.metrics(), history_.ToCsv());
+  }
+
+  const RunJob& job_;
+  Schedule schedule_;
+  RunFolder folder_;
+  at::Device device_;
+  Board& board_;
+  Metrics& metrics_;
+  Agent agent_;
+  History history_;
+  Evaluation final_evaluation_;
+  absl::Time started_at_;
+};
+
+}  // namespace
+
+absl::Status RunTrainingLoop(const RunJob& job, const Moments& moments, BatchStream& batches,
+                             Board& board, Metrics& metrics, const std::stop_token& stop) {
+  ASSIGN_OR_RETURN(const at::Device device, ChooseDevice(job.device));
+  return TrainingLoop(job, moments, device, board, metrics).Run(batches, stop);
+}
+
+}  // namespace empower

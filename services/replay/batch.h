@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lib/base/status.h"
+#include "services/replay/episode_pool.h"
+
+namespace empower {
+
+// The fields mean what those of SampleRequest and SampleResponse in replay.proto do.
+struct BatchPlan {
+  int64_t rows = 0;
+  int64_t online_rows = 0;
+  std::vector<int64_t> goal_columns;
+  std::vector<double> goal_discounts;
+  uint64_t seed = 0;
+
+  absl::Status Validate(int64_t observation_size, int64_t action_size) const;
+};
+
+struct SampledBatch {
+  int64_t offline_rows = 0;
+  std::vector<float> observations;
+  std::vector<float> actions;
+  std::vector<float> goals;
+  std::vector<float> bonus_targets;
+};
+
+// `plan` must be valid and `offline` not empty.
+SampledBatch SampleBatch(const BatchPlan& plan, const EpisodePool& offline,
+                         const EpisodePool& online, float mean_empowerment);
+
+}  // namespace empower

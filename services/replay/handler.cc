@@ -1,0 +1,99 @@
+#include "services/replay/handler.h"
+
+#include <absl/time/clock.h>
+
+#include "lib/rpc/repeated.h"
+#include "lib/rpc/status.h"
+
+namespace empower {
+namespace {
+
+// How long a call waits for the other side before it says so and lets its caller try again.
+constexpr absl::Duration kPatience = absl::Seconds(1);
+
+absl::StatusOr<std::vector<Chunk>> ChunksOf(const v1::AddChunksRequest& request) {
+  std::vector<Chunk> chunks;
+  for (const v1::Chunk& chunk : request.chunks()) {
+    if (!v1::Ending_IsValid(chunk.ending())) {
+      return Invalid("chunks[", chunks.size(), "]: unknown ending ", chunk.ending());
+    }
+    chunks.push_back({.episode_id = chunk.episode_id(),
+                      .offset = chunk.offset(),
+                      .observations = FromRepeated(chunk.observations()),
+                      .actions = FromRepeated(chunk.actions()),
+                      .ending = static_cast<Ending>(chunk.ending())});
+  }
+  return chunks;
+}
+
+absl::StatusOr<v1::SampleResponse> AnswerSample(ReplayBuffer& buffer,
+                                                const v1::SampleRequest& request) {
+  const BatchPlan plan{.rows = request.rows(),
+                       .online_rows = request.online_rows(),
+                       .goal_columns = FromRepeated(request.goal_columns()),
+                       .goal_discounts = FromRepeated(request.goal_discounts()),
+                       .seed = request.seed()};
+  ASSIGN_OR_RETURN(const SampledBatch batch, buffer.Sample(plan, request.min_env_steps(),
+                                                           request.max_env_steps(), kPatience));
+  v1::SampleResponse response;
+  response.set_offline_rows(static_cast<int32_t>(batch.offline_rows));
+  AppendTo(response.mutable_observations(), batch.observations);
+  AppendTo(response.mutable_actions(), batch.actions);
+  AppendTo(response.mutable_goals(), batch.goals);
+  AppendTo(response.mutable_bonus_targets(), batch.bonus_targets);
+  response.set_env_steps(buffer.stats().env_steps);
+  return response;
+}
+
+}  // namespace
+
+absl::StatusOr<ReplayHandler::Opened> ReplayHandler::Current() const {
+  const std::shared_ptr<const Opened> opened = opened_.Get();
+  if (opened == nullptr) return absl::UnavailableError("the dataset has not been scored yet");
+  return *opened;
+}
+
+grpc::Status ReplayHandler::GetDataInfo(grpc::ServerContext* /*context*/,
+                                        const v1::GetDataInfoRequest* /*request*/,
+                                        v1::GetDataInfoResponse* response) {
+  return Answer([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const Opened opened, Current());
+    const OfflineData& offline = opened.buffer->offline();
+    response->set_data_id(offline.id);
+    response->set_model_id(opened.model_id);
+    response->set_action_size(static_cast<int32_t>(offline.action_size()));
+    AppendTo(response->mutable_observation_mean(), offline.moments.mean);
+    AppendTo(response->mutable_observation_deviation(), offline.moments.deviation);
+    response->set_mean_empowerment(offline.mean_empowerment);
+    response->set_env_steps(opened.buffer->stats().env_steps);
+    return absl::OkStatus();
+  });
+}
+
+grpc::Status ReplayHandler::AddChunks(grpc::ServerContext* /*context*/,
+                                      const v1::AddChunksRequest* request,
+                                      v1::AddChunksResponse* response) {
+  return Answer([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const Opened opened, Current());
+    ASSIGN_OR_RETURN(std::vector<Chunk> chunks, ChunksOf(*request));
+    ASSIGN_OR_RETURN(const std::vector<uint64_t> abandoned,
+                     opened.buffer->Add(std::move(chunks), absl::Now(), kPatience));
+    AppendTo(response->mutable_abandoned_episode_ids(), abandoned);
+    return absl::OkStatus();
+  });
+}
+
+grpc::Status ReplayHandler::Sample(
+    grpc::ServerContext* /*context*/,
+    grpc::ServerReaderWriter<v1::SampleResponse, v1::SampleRequest>* stream) {
+  return Answer([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const Opened opened, Current());
+    for (v1::SampleRequest request; stream->Read(&request);) {
+      ASSIGN_OR_RETURN(const v1::SampleResponse response, AnswerSample(*opened.buffer, request));
+      if (!stream->Write(response)) break;
+    }
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace empower

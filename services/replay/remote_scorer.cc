@@ -1,0 +1,54 @@
+#include "services/replay/remote_scorer.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "empower/v1/estimator.grpc.pb.h"
+#include "lib/rpc/client.h"
+#include "lib/rpc/repeated.h"
+
+namespace empower {
+namespace {
+
+constexpr int64_t kQueryStates = 2000;
+
+using Estimator = Peer<v1::EstimatorService>;
+
+absl::StatusOr<std::vector<float>> Score(const Estimator& estimator, const std::string& model_id,
+                                         const Matrix& states, const std::stop_token& stop) {
+  std::vector<float> values;
+  for (int64_t first = 0; first < states.rows(); first += kQueryStates) {
+    v1::QueryRequest request;
+    for (int64_t row = first; row < std::min(first + kQueryStates, states.rows()); ++row) {
+      AppendTo(request.add_states()->mutable_values(), states.Row(row));
+    }
+    ASSIGN_OR_RETURN(const v1::QueryResponse response,
+                     estimator.Call(&Estimator::Stub::Query, request, stop));
+    if (response.model_id() != model_id || response.empowerment_size() != request.states_size()) {
+      return Refused(estimator.name, " now serves model ", response.model_id(),
+                     ", but the targets come from ", model_id);
+    }
+    values.insert(values.end(), response.empowerment().begin(), response.empowerment().end());
+  }
+  return values;
+}
+
+}  // namespace
+
+absl::StatusOr<RemoteScorer> ConnectScorer(const std::string& address, const Dataset& dataset,
+                                           const std::stop_token& stop) {
+  const auto estimator = std::make_shared<Estimator>("the estimator", address);
+  ASSIGN_OR_RETURN(
+      const v1::GetModelInfoResponse model,
+      estimator->Call(&Estimator::Stub::GetModelInfo, v1::GetModelInfoRequest(), stop));
+  if (model.observation_size() != dataset.observations.columns) {
+    return Invalid("the dataset's observations have ", dataset.observations.columns,
+                   " values, but ", estimator->name, " takes ", model.observation_size());
+  }
+  return RemoteScorer{.model_id = model.model_id(),
+                      .score = [estimator, id = model.model_id(), stop](const Matrix& states) {
+                        return Score(*estimator, id, states, stop);
+                      }};
+}
+
+}  // namespace empower

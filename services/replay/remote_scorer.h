@@ -1,0 +1,23 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+
+#include "lib/base/status.h"
+#include "lib/data/dataset.h"
+#include "services/replay/offline_data.h"
+
+namespace empower {
+
+struct RemoteScorer {
+  std::string model_id;
+  // Waits out an absent estimator until stopped. FAILED_PRECONDITION if it then serves another
+  // model, so that two models' values never mix.
+  Scorer score;
+};
+
+// Waits for the estimator at `address`, and checks that its model takes the dataset's states.
+absl::StatusOr<RemoteScorer> ConnectScorer(const std::string& address, const Dataset& dataset,
+                                           const std::stop_token& stop);
+
+}  // namespace empower

@@ -1,0 +1,181 @@
+#include "services/replay/replay_buffer.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/time/clock.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace empower {
+namespace {
+
+// Waits on a held mutex, and adds the time that took to `waited`.
+template <typename Predicate>
+bool TimedAwait(absl::Mutex& mu, const Predicate& ready, absl::Duration patience,
+                absl::Duration& waited) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu) {
+  const absl::Time start = absl::Now();
+  const bool met = mu.AwaitWithTimeout(absl::Condition(&ready), patience);
+  waited += absl::Now() - start;
+  return met;
+}
+
+}  // namespace
+
+ReplayBuffer::ReplayBuffer(const ReplaySettings& settings, OfflineData offline, Journal journal)
+    : settings_(settings),
+      offline_(std::move(offline)),
+      journal_(std::move(journal)),
+      store_(offline_.observation_size(), offline_.action_size()) {
+  for (const Episode& episode : offline_.episodes) offline_pool_.Add(episode);
+}
+
+absl::Status ReplayBuffer::Restore(absl::Time now) {
+  const absl::MutexLock writing(write_mu_);
+  return journal_.Read([&](const Changes& changes) -> absl::Status {
+    RETURN_IF_ERROR(Validate(changes.chunks));
+    const absl::MutexLock lock(mu_);
+    for (const Chunk& chunk : changes.chunks) store_.Add(chunk, now);
+    for (const auto& [id, value] : changes.maxima) store_.SetMaxEmpowerment(id, value);
+    for (const uint64_t id : changes.removals) store_.Remove(id);
+    pacer_.Receive(changes.env_steps);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ReplayBuffer::Validate(const std::vector<Chunk>& chunks) const {
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    RETURN_IF_ERROR(
+        Within(absl::StrCat("chunks[", i, "]"),
+               chunks[i].Validate(offline_.observation_size(), offline_.action_size())));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<uint64_t>> ReplayBuffer::Add(std::vector<Chunk> chunks, absl::Time now,
+                                                        absl::Duration patience) {
+  RETURN_IF_ERROR(Validate(chunks));
+  {
+    const absl::MutexLock lock(mu_);
+    for (const Chunk& chunk : chunks) store_.Touch(chunk.episode_id, now);
+    // One at a time, or every waiting actor would slip through the same opening.
+    const auto admitted = [&]() ABSL_SHARED_LOCKS_REQUIRED(mu_) {
+      return !admitting_ && pacer_.AdmitsActors();
+    };
+    if (!TimedAwait(mu_, admitted, patience, stats_.actors_waited)) {
+      return absl::UnavailableError("the actors are ahead of the learner");
+    }
+    admitting_ = true;
+  }
+  const absl::Cleanup admit_next = [&] {
+    const absl::MutexLock lock(mu_);
+    admitting_ = false;
+  };
+  const absl::MutexLock writing(write_mu_);
+  return Store(std::move(chunks), now);
+}
+
+absl::StatusOr<std::vector<uint64_t>> ReplayBuffer::Store(std::vector<Chunk> chunks,
+                                                          absl::Time now) {
+  RETURN_IF_ERROR(journal_status_);
+  std::vector<uint64_t> abandoned;
+  Changes changes;
+  {
+    const absl::MutexLock lock(mu_);
+    for (Chunk& chunk : chunks) {
+      if (chunk.ending == Ending::kDropped) {
+        stats_.dropped_episodes += store_.Remove(chunk.episode_id) ? 1 : 0;
+        changes.removals.push_back(chunk.episode_id);
+        continue;
+      }
+      switch (store_.Add(chunk, now)) {
+        case EpisodeStore::Outcome::kStored:
+          pacer_.Receive(std::ssize(chunk.actions) / offline_.action_size());
+          changes.chunks.push_back(std::move(chunk));
+          break;
+        case EpisodeStore::Outcome::kRepeated:
+          ++stats_.repeated_chunks;
+          break;
+        case EpisodeStore::Outcome::kAbandoned:
+          abandoned.push_back(chunk.episode_id);
+          break;
+      }
+    }
+    for (const uint64_t id : store_.EvictDownTo(settings_.capacity_bytes)) {
+      ++stats_.evicted_episodes;
+      changes.removals.push_back(id);
+    }
+  }
+  RETURN_IF_ERROR(Record(std::move(changes)));
+  return abandoned;
+}
+
+absl::Status ReplayBuffer::Record(Changes changes) {
+  const bool changed =
+      !changes.chunks.empty() || !changes.maxima.empty() || !changes.removals.empty();
+  if (changed && journal_status_.ok()) {
+    changes.env_steps = stats().env_steps;
+    journal_status_ = journal_.Write(changes);
+  }
+  return journal_status_;
+}
+
+absl::StatusOr<SampledBatch> ReplayBuffer::Sample(const BatchPlan& plan, int64_t min_env_steps,
+                                                  int64_t max_env_steps, absl::Duration patience) {
+  RETURN_IF_ERROR(plan.Validate(offline_.observation_size(), offline_.action_size()));
+  const absl::MutexLock lock(mu_);
+  pacer_.SetWindow(min_env_steps, max_env_steps);
+  const auto enough = [&]() ABSL_SHARED_LOCKS_REQUIRED(mu_) {
+    return pacer_.env_steps() >= min_env_steps;
+  };
+  if (!TimedAwait(mu_, enough, patience, stats_.learner_waited)) {
+    return absl::UnavailableError(absl::StrCat(
+        "the learner needs ", min_env_steps, " steps, and actors have sent ", pacer_.env_steps()));
+  }
+  return SampleBatch(plan, offline_pool_, store_.Pool(), offline_.mean_empowerment);
+}
+
+absl::Status ReplayBuffer::ScoreNext(const Scorer& score, absl::Duration patience) {
+  std::optional<EpisodeStore::Unscored> episode;
+  {
+    const absl::MutexLock lock(mu_);
+    mu_.AwaitWithTimeout(absl::Condition(&store_, &EpisodeStore::HasUnscored), patience);
+    episode = store_.NextUnscored();
+  }
+  if (!episode.has_value()) return absl::OkStatus();
+  const absl::StatusOr<std::vector<float>> values = score(episode->observations);
+  // States that the estimator cannot score are as useless as an unstable simulator's.
+  const bool unusable = absl::IsInvalidArgument(values.status());
+  if (!unusable) RETURN_IF_ERROR(values.status());
+
+  const absl::MutexLock writing(write_mu_);
+  if (unusable) {
+    return Store({{.episode_id = episode->id, .ending = Ending::kDropped}}, absl::Now()).status();
+  }
+  const float maximum = std::ranges::max(*values);
+  {
+    const absl::MutexLock lock(mu_);
+    if (!store_.SetMaxEmpowerment(episode->id, maximum)) return absl::OkStatus();
+  }
+  return Record({.maxima = {{episode->id, maximum}}});
+}
+
+absl::Status ReplayBuffer::CloseIdle(absl::Time now) {
+  const absl::MutexLock writing(write_mu_);
+  std::vector<Chunk> closers;
+  {
+    const absl::MutexLock lock(mu_);
+    closers = store_.ClosersForIdle(now - absl::Seconds(settings_.idle_seconds));
+  }
+  return Store(std::move(closers), now).status();
+}
+
+ReplayBuffer::Stats ReplayBuffer::stats() const {
+  const absl::MutexLock lock(mu_);
+  Stats stats = stats_;
+  stats.env_steps = pacer_.env_steps();
+  stats.episodes = store_.episodes();
+  stats.bytes = store_.bytes();
+  return stats;
+}
+
+}  // namespace empower

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <absl/base/thread_annotations.h>
+#include <absl/synchronization/mutex.h>
+#include <absl/time/time.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "lib/base/status.h"
+#include "services/replay/batch.h"
+#include "services/replay/episode_store.h"
+#include "services/replay/journal.h"
+#include "services/replay/offline_data.h"
+#include "services/replay/pacer.h"
+#include "services/replay/settings.h"
+
+namespace empower {
+
+// Offline and online episodes with their pacing and journal. Thread-safe. A wait that outlasts its
+// `patience` is UNAVAILABLE and changes nothing. Once the journal has failed, every write fails.
+class ReplayBuffer {
+ public:
+  struct Stats {
+    int64_t env_steps = 0;
+    int64_t episodes = 0;
+    int64_t bytes = 0;
+    int64_t repeated_chunks = 0;
+    int64_t evicted_episodes = 0;
+    int64_t dropped_episodes = 0;
+    absl::Duration actors_waited;
+    absl::Duration learner_waited;
+  };
+
+  ReplayBuffer(const ReplaySettings& settings, OfflineData offline, Journal journal);
+
+  // Takes in what the journal holds. Call it before anything else.
+  absl::Status Restore(absl::Time now);
+
+  // Waits for the pacer, then stores the chunks. Returns the episodes that are abandoned.
+  absl::StatusOr<std::vector<uint64_t>> Add(std::vector<Chunk> chunks, absl::Time now,
+                                            absl::Duration patience);
+  // Sets the pacer's window and waits for its low end.
+  absl::StatusOr<SampledBatch> Sample(const BatchPlan& plan, int64_t min_env_steps,
+                                      int64_t max_env_steps, absl::Duration patience);
+  // Waits for an ended episode without a maximum and scores it. Having none is no error. For one
+  // thread only.
+  absl::Status ScoreNext(const Scorer& score, absl::Duration patience);
+  // Truncates the episodes whose actors have gone silent.
+  absl::Status CloseIdle(absl::Time now);
+
+  const OfflineData& offline() const { return offline_; }
+  Stats stats() const;
+
+ private:
+  absl::Status Validate(const std::vector<Chunk>& chunks) const;
+  absl::StatusOr<std::vector<uint64_t>> Store(std::vector<Chunk> chunks, absl::Time now)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(write_mu_) ABSL_LOCKS_EXCLUDED(mu_);
+  absl::Status Record(Changes changes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(write_mu_)
+      ABSL_LOCKS_EXCLUDED(mu_);
+
+  const ReplaySettings settings_;
+  const OfflineData offline_;
+  EpisodePool offline_pool_;
+
+  // Orders writers, so that the journal sees changes as the store did. Sampling never takes it.
+  absl::Mutex write_mu_ ABSL_ACQUIRED_BEFORE(mu_);
+  Journal journal_ ABSL_GUARDED_BY(write_mu_);
+  absl::Status journal_status_ ABSL_GUARDED_BY(write_mu_);
+
+  mutable absl::Mutex mu_;
+  EpisodeStore store_ ABSL_GUARDED_BY(mu_);
+  Pacer pacer_ ABSL_GUARDED_BY(mu_);
+  bool admitting_ ABSL_GUARDED_BY(mu_) = false;  // A request has passed the pacer, uncounted yet.
+  Stats stats_ ABSL_GUARDED_BY(mu_);
+};
+
+}  // namespace empower

@@ -1,0 +1,81 @@
+#include "services/replay/service.h"
+
+#include <absl/log/absl_log.h>
+#include <absl/time/clock.h>
+
+#include "lib/base/threads.h"
+#include "lib/rpc/host.h"
+#include "services/replay/handler.h"
+#include "services/replay/remote_scorer.h"
+
+namespace empower {
+namespace {
+
+constexpr absl::Duration kTick = absl::Milliseconds(100);
+
+void Export(const ReplayBuffer::Stats& stats, Metrics& metrics) {
+  const auto count = [&](const std::string& name, const std::string& help, int64_t total) {
+    RaiseTo(metrics.Counter(name, help), static_cast<double>(total));
+  };
+  count("replay_env_steps_total", "Online steps received.", stats.env_steps);
+  count("replay_repeated_chunks_total", "Chunks that had been stored before.",
+        stats.repeated_chunks);
+  count("replay_evicted_episodes_total", "Episodes removed for room.", stats.evicted_episodes);
+  count("replay_dropped_episodes_total", "Episodes removed as unstable.", stats.dropped_episodes);
+  metrics.Gauge("replay_online_episodes", "Online episodes held.")
+      .Set(static_cast<double>(stats.episodes));
+  metrics.Gauge("replay_online_bytes", "Size of the online episodes held.")
+      .Set(static_cast<double>(stats.bytes));
+  for (const auto& [who, waited] :
+       {std::pair("actors", stats.actors_waited), std::pair("learner", stats.learner_waited)}) {
+    RaiseTo(metrics.Counter("replay_pacing_wait_seconds_total", "Time spent held by pacing.",
+                            {{"waiter", who}}),
+            absl::ToDoubleSeconds(waited));
+  }
+}
+
+absl::StatusOr<std::shared_ptr<ReplayBuffer>> OpenBuffer(const ReplayJob& job,
+                                                         const Dataset& dataset,
+                                                         const RemoteScorer& scorer) {
+  ASSIGN_OR_RETURN(Journal journal, Journal::Open(job.store, dataset.Id(), scorer.model_id));
+  ASSIGN_OR_RETURN(OfflineData offline, OfflineData::From(dataset, scorer.score));
+  auto buffer =
+      std::make_shared<ReplayBuffer>(job.settings, std::move(offline), std::move(journal));
+  RETURN_IF_ERROR(buffer->Restore(absl::Now()));
+  return buffer;
+}
+
+}  // namespace
+
+absl::Status ServeReplay(const Endpoints& endpoints, const ReplayJob& job,
+                         const std::stop_token& stop) {
+  Metrics metrics;
+  ReplayHandler handler;
+  ASSIGN_OR_RETURN(
+      Host host, Host::Start(endpoints, handler, v1::ReplayService::service_full_name(), metrics));
+  TaskGroup tasks(stop);
+
+  ASSIGN_OR_RETURN(Dataset dataset, LoadDataset(job.data));
+  ASSIGN_OR_RETURN(const RemoteScorer scorer, ConnectScorer(job.estimator, dataset, tasks.stop()));
+  ASSIGN_OR_RETURN(const std::shared_ptr<ReplayBuffer> buffer, OpenBuffer(job, dataset, scorer));
+  dataset = {};
+  handler.Open(buffer, scorer.model_id);
+  host.SetReady();
+  ABSL_LOG(INFO) << "serving " << buffer->offline().episodes.size() << " offline and "
+                 << buffer->stats().episodes << " online episodes";
+
+  const auto score = [&]() -> absl::Status {
+    while (!tasks.stop().stop_requested()) RETURN_IF_ERROR(buffer->ScoreNext(scorer.score, kTick));
+    return absl::OkStatus();
+  };
+  const auto tend = [&]() -> absl::Status {
+    do {
+      RETURN_IF_ERROR(buffer->CloseIdle(absl::Now()));
+      Export(buffer->stats(), metrics);
+    } while (SleepUnlessStopped(5 * kTick, tasks.stop()));
+    return absl::OkStatus();
+  };
+  return tasks.RunUntilFirstEnds({score, tend});
+}
+
+}  // namespace empower
