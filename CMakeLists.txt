@@ -35,8 +35,11 @@ foreach(folder
     proto
     lib/base lib/data lib/envs lib/nn lib/agents lib/collect lib/analysis lib/report lib/rpc
     services/estimator services/replay services/learner services/actor
-    cli bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    cli)
   add_subdirectory(${folder})
-  endif()
 endforeach()
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,14 @@
+find_package(GTest CONFIG REQUIRED)
+find_program(PYTHON python3 REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_executable(empower_tests ${sources})
+target_link_libraries(empower_tests PRIVATE empower_cli GTest::gmock)
+target_compile_options(empower_tests PRIVATE -O0)  # They compile in half the time.
+target_compile_definitions(empower_tests PRIVATE
+  EMPOWER_PROGRAM="$<TARGET_FILE:empower>"
+  EMPOWER_PYTHON="${PYTHON}"
+  EMPOWER_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+add_dependencies(empower_tests empower)
+gtest_discover_tests(empower_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 280)

@@ -1,0 +1,67 @@
+#include <cmath>
+#include <numbers>
+
+#include "lib/analysis/empowerment_map.h"
+#include "lib/analysis/evaluation.h"
+#include "lib/analysis/skill_check.h"
+#include "tests/support/testing.h"
+
+namespace empower {
+namespace {
+
+// The unit square whose left edge is at x.
+Area Square(double x) { return {.box = {.low = {.x = x}, .high = {.x = x + 1, .y = 1}}}; }
+
+TEST(MutualInformationTest, MatchesHandCalculations) {
+  const std::vector<Area> cells = {Square(0), Square(1), Square(2)};
+  const Point a{.x = 0.5};
+  const Point b{.x = 1.5};
+  const Point c{.x = 2.5};
+  EXPECT_NEAR(MutualInformation({{a, b}, {a, b}}, cells, 0.9), 0, 1e-12);
+  EXPECT_NEAR(MutualInformation({{a}, {b}, {c}, {}}, cells, 0.9), std::log(3), 1e-12);
+  // With γ = ½ the second position has a third of the weight, and only it tells the skills apart.
+  EXPECT_NEAR(MutualInformation({{a, b}, {a, c}}, cells, 0.5), std::numbers::ln2 / 3, 1e-12);
+}
+
+TEST(SkillCheckTest, TwoSkillsThatPartWaysGiveNearlyOneBit) {
+  const Skills skills{
+      .count = 2,
+      .discount = 0.99,
+      .act = [](const Matrix&) { return Matrix{.columns = 2, .values = {1, 0, 0, 1}}; },
+      .empowerment = [](const Matrix& states) { return std::vector{states.values[0]}; }};
+  const auto cells = Must(RollOutSkills(*Must(FindWorld("pointmaze-medium")), skills, 200, 0, {}));
+  ASSERT_EQ(cells.size(), 26);
+  // From (1,1) both leave the cell after 10 steps; from (6,6) both are stopped by a wall.
+  const double apart = (std::pow(0.99, 10) - std::pow(0.99, 201)) / (1 - std::pow(0.99, 201));
+  EXPECT_NEAR(cells.front().measured, apart * std::numbers::ln2, 0.01);
+  EXPECT_NEAR(cells.back().measured, 0, 1e-12);
+  EXPECT_EQ(cells.back().estimated, 20);
+}
+
+TEST(EmpowermentMapTest, ALandmarkAveragesTheMeansOfItsAreas) {
+  const EmpowermentMap map{
+      .plan = {.landmarks = {{.name = "both", .areas = {Square(0), Square(1), Square(7)}},
+                             {.name = "unvisited", .areas = {Square(8)}}}},
+      .positions = {{.x = 0.1}, {.x = 0.2}, {.x = 1.5}, {.x = 5}},
+      .values = {1, 3, 10, 100}};
+  EXPECT_THAT(map.LandmarkMeans(), ElementsAre(testing::Pair("both", 6)));
+}
+
+TEST(EvaluationTest, AStraightWalkerReachesNearGoalsButNotAll) {
+  const GoalAgent straight = [](const Matrix& observations, const Matrix& goals) {
+    const float x = goals.values[0] - observations.values[0];
+    const float y = goals.values[1] - observations.values[1];
+    return Matrix{.columns = 2, .values = {x / std::hypot(x, y), y / std::hypot(x, y)}};
+  };
+  const Evaluation evaluation = Must(Evaluate(*Must(FindWorld("pointmaze-medium")), straight,
+                                              {.task = "paper", .episodes = 30, .threads = 2}, {}));
+  for (const EvaluatedEpisode& episode : evaluation.episodes) {
+    EXPECT_EQ(episode.success, Length(episode.path.back() - episode.goal) <= 1);
+    EXPECT_EQ(episode.success, episode.steps < 1000);
+    EXPECT_TRUE(episode.success || Length(episode.goal) > 6);
+  }
+  EXPECT_THAT(evaluation.SuccessRate(), AllOf(testing::Gt(0), testing::Lt(1)));
+}
+
+}  // namespace
+}  // namespace empower

@@ -1,0 +1,75 @@
+#include "lib/base/settings.h"
+
+#include "cli/settings.h"
+#include "tests/support/testing.h"
+
+namespace empower {
+namespace {
+
+absl::StatusOr<Settings> FromYaml(const std::string& yaml) {
+  const Scratch scratch;
+  Must(WriteFile(scratch / "a.yaml", yaml));
+  return SettingsFlags{.config = scratch / "a.yaml"}.Resolve();
+}
+
+absl::StatusOr<Settings> FromAssignment(const std::string& assignment) {
+  return SettingsFlags{.assignments = {assignment}}.Resolve();
+}
+
+TEST(SettingsTest, PrintedYamlReadsBackExactly) {
+  Settings settings = Must(SettingsFlags{.preset = "paper"}.Resolve());
+  settings.learner.learning_rate = 1.0 / 3;
+  const Settings again = Must(FromYaml(settings.ToYaml()));
+  EXPECT_EQ(ValuesOf(again), ValuesOf(settings));
+  EXPECT_EQ(again.learner.learning_rate, 1.0 / 3);
+}
+
+TEST(SettingsTest, PaperPresetHasThePublishedSizes) {
+  const Settings paper = Must(SettingsFlags{.preset = "paper"}.Resolve());
+  EXPECT_EQ(paper.estimator.embedding_size, 256);
+  EXPECT_EQ(paper.estimator.cloning_weight, 0.001);
+  EXPECT_EQ(paper.learner.critic_loss, "binary");
+  EXPECT_EQ(paper.learner.anchor_weight, 0);
+  EXPECT_EQ(paper.run.env_steps, 1'000'000);
+}
+
+TEST(SettingsTest, SetOverridesConfigWhichOverridesPreset) {
+  const Scratch scratch;
+  Must(WriteFile(scratch / "a.yaml", "estimator: {width: 7, depth: 5}"));
+  const SettingsFlags flags{
+      .preset = "paper", .config = scratch / "a.yaml", .assignments = {"estimator.depth = 2"}};
+  const EstimatorSettings settings = Must(flags.Resolve()).estimator;
+  EXPECT_EQ(settings.batch_size, 1024);
+  EXPECT_EQ(settings.width, 7);
+  EXPECT_EQ(settings.depth, 2);
+}
+
+TEST(SettingsTest, ReadsFilesAsPeopleSaveThem) {
+  for (const char* yaml : {"estimator:\n  updates: 1000\n", "estimator.updates: 1e3",
+                           "\xEF\xBB\xBF# note\r\nestimator:\r\n  updates: \"1000\"\r\nrun:\r\n"}) {
+    EXPECT_EQ(Must(FromYaml(yaml)).estimator.updates, 1000) << yaml;
+  }
+}
+
+TEST(SettingsTest, UnknownKeySuggestsTheNearest) {
+  EXPECT_THAT(Outcome(FromAssignment("estimator.skils=3")), HasSubstr("'estimator.skills'?"));
+  EXPECT_THAT(Outcome(FromAssignment("bonus_weight=3")), HasSubstr("'learner.bonus_weight'?"));
+}
+
+TEST(SettingsTest, BadValueNamesTheKeyAndWhatIsAllowed) {
+  for (const char* value : {"1", "2.5", "nan", "many", ""}) {
+    EXPECT_THAT(Outcome(FromAssignment(absl::StrCat("estimator.skills=", value))),
+                AllOf(HasSubstr("estimator.skills"), HasSubstr("whole number from 2 to 256")));
+  }
+  EXPECT_THAT(Outcome(FromAssignment("learner.goal=xy")), HasSubstr("position or state"));
+}
+
+TEST(SettingsTest, AmbiguousOrBrokenFileNamesTheLine) {
+  EXPECT_THAT(Outcome(FromYaml("run: {threads: 1}\nrun.threads: 2")),
+              HasSubstr("line 2: run.threads is given twice"));
+  EXPECT_THAT(Outcome(FromYaml("run:\n  threads:")), HasSubstr("line 2: run.threads needs"));
+  EXPECT_THAT(Outcome(FromYaml("run: [")), HasSubstr("a.yaml: line 1"));
+}
+
+}  // namespace
+}  // namespace empower

@@ -1,0 +1,96 @@
+#include "services/estimator/training.h"
+
+#include <cmath>
+
+#include "tests/support/testing.h"
+#include "tests/support/toys.h"
+
+namespace empower {
+namespace {
+
+TEST(EstimatorTrainingTest, LearnsThatTheMiddleOfARoomLeavesMoreOpenThanItsCorners) {
+  const Model model =
+      Must(TrainModel(RandomWalks(200, 50, 0), {.settings = SmallEstimator(6000)}, {}));
+  const std::vector<float> values =
+      Must(model.Empowerment({.columns = 2, .values = {0, 0, 1, 1, 1, -1, -1, 1, -1, -1}}));
+  EXPECT_GT(values[0], 0.3);
+  EXPECT_GT(values[0], 1.2 * (values[1] + values[2] + values[3] + values[4]) / 4);
+
+  const Matrix actions =
+      model.SkillActions({.columns = 2, .values = std::vector<float>(16)}, AllColumns(8));
+  EXPECT_LT(std::ranges::min(actions.values), -0.5);
+  EXPECT_GT(std::ranges::max(actions.values), 0.5);
+}
+
+TEST(EstimatorTrainingTest, GivesAboutZeroWithoutControl) {
+  TrainingJob job{.settings = SmallEstimator(6000)};
+  job.settings.shuffle_actions = true;
+  EXPECT_LT(Must(TrainModel(RandomWalks(200, 50, 0), job, {})).info().mean_empowerment, 0.05);
+}
+
+class EstimatorResumeTest : public testing::Test {
+ protected:
+  absl::StatusOr<Model> Train(const std::stop_token& stop = {}) const {
+    return TrainModel(data_, job_, stop);
+  }
+
+  Scratch scratch_;
+  Dataset data_ = RandomWalks(5, 20, 0);
+  TrainingJob job_{.settings = SmallEstimator(30), .out = scratch_ / "model"};
+};
+
+TEST_F(EstimatorResumeTest, InterruptedAndExtendedTrainingEndsWithTheSameModel) {
+  const std::string undisturbed = Must(TrainModel(data_, {.settings = job_.settings}, {})).id();
+  const std::stop_source stop;
+  stop.request_stop();
+  job_.settings.updates = 10;
+  EXPECT_THAT(Outcome(Train(stop.get_token())), StartsWith("CANCELLED"));
+  EXPECT_FALSE(fs::exists(job_.out));
+  EXPECT_TRUE(fs::exists(scratch_ / "model.partial"));
+  EXPECT_NE(Must(Train()).id(), undisturbed);
+
+  job_.settings.updates = 30;
+  job_.settings.threads = 2;
+  EXPECT_EQ(Must(Train()).id(), undisturbed);
+  EXPECT_EQ(Must(Model::Load(job_.out)).id(), undisturbed);
+  EXPECT_FALSE(fs::exists(scratch_ / "model.partial"));
+}
+
+TEST_F(EstimatorResumeTest, OtherWorkIsRefusedByNameUnlessOverwriting) {
+  const std::string id = Must(Train()).id();
+  job_.settings.updates = 20;
+  EXPECT_THAT(Outcome(Train()), HasSubstr("already has 30 updates"));
+  job_.settings.width = 16;
+  data_ = RandomWalks(5, 20, 1);
+  EXPECT_THAT(Outcome(Train()),
+              AllOf(HasSubstr("estimator.width was 32, now 16"), HasSubstr("the dataset was")));
+  EXPECT_EQ(Must(Model::Load(job_.out)).id(), id);
+  job_.overwrite = true;
+  EXPECT_NE(Must(Train()).id(), id);
+}
+
+TEST_F(EstimatorResumeTest, AFileThatIsNotAModelIsLeftAlone) {
+  Must(WriteFile(job_.out, "my notes"));
+  EXPECT_THAT(Outcome(Train()), HasSubstr("--overwrite"));
+  EXPECT_EQ(Must(ReadFile(job_.out)), "my notes");
+}
+
+TEST_F(EstimatorResumeTest, ADivergedTrainingWritesNoModel) {
+  data_.observations.values[0] = 1e30F;
+  job_.settings.standardise = false;
+  EXPECT_THAT(Outcome(Train()), HasSubstr("not finite"));
+  EXPECT_FALSE(fs::exists(job_.out));
+}
+
+TEST_F(EstimatorResumeTest, BadStatesAreRefusedByRow) {
+  const Model model = Must(Train());
+  EXPECT_THAT(Outcome(model.Empowerment({.columns = 3})), HasSubstr("3 values each"));
+  for (const float bad : {std::nanf(""), HUGE_VALF, -HUGE_VALF, 1e30F}) {
+    EXPECT_THAT(Outcome(model.Empowerment({.columns = 2, .values = {0, 0, 0, bad}})),
+                StartsWith("INVALID_ARGUMENT: states[1]"))
+        << bad;
+  }
+}
+
+}  // namespace
+}  // namespace empower
