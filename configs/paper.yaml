@@ -10,6 +10,7 @@ estimator:
   learning_rate: 3e-4
   polyak: 0.005
   cloning_weight: 0.001
+  skill_spread: 0
 learner:
   width: 512
   depth: 3

@@ -1,7 +1,6 @@
 #include "lib/nn/scaler.h"
 
-#include <ATen/ops/ones.h>
-#include <ATen/ops/zeros.h>
+#include <ATen/ATen.h>
 
 namespace empower {
 
@@ -15,6 +14,18 @@ void Scaler::Standardise(const Moments& moments, const std::vector<int64_t>& emp
   for (const int64_t column : emphasised) factor[column] *= static_cast<float>(gain);
   offset_.copy_(View(moments.mean, offset_.size(1)));
   factor_.copy_(View(factor, factor_.size(1)));
+}
+
+void Scaler::FitRange(const Moments& moments) {
+  const int64_t columns = offset_.size(1);
+  const at::Tensor low = View(moments.low, columns);
+  const at::Tensor high = View(moments.high, columns);
+  offset_.copy_((low / 2) + (high / 2));
+  factor_.copy_((2 / (high - low)).masked_fill_(View(moments.deviation, columns) == 0, 0));
+}
+
+at::Tensor Scaler::Unscale(const at::Tensor& scaled) const {
+  return offset_ + (scaled / factor_).masked_fill_(factor_ == 0, 0);
 }
 
 at::Tensor Scaler::operator()(const at::Tensor& rows) const {

@@ -11,7 +11,7 @@
 
 namespace empower {
 
-// Turns raw observations into network inputs: (x − offset) × factor by column.
+// Turns raw values into network inputs: (x − offset) × factor by column.
 class Scaler {
  public:
   // The identity.
@@ -19,8 +19,13 @@ class Scaler {
 
   // Standardises each column, then multiplies `emphasised` ones by `gain`. A constant one gives 0.
   void Standardise(const Moments& moments, const std::vector<int64_t>& emphasised, double gain);
+  // Maps each column's range to [−1, 1]. A constant one gives 0.
+  void FitRange(const Moments& moments);
 
   at::Tensor operator()(const at::Tensor& rows) const;
+  at::Tensor Unscale(const at::Tensor& scaled) const;
+  // [1, columns]: 0 for a constant column, else 1.
+  at::Tensor Varying() const { return factor_.sign(); }
   // The scaler for rows that hold only these columns.
   Scaler Select(const std::vector<int64_t>& columns) const;
   void Name(const std::string& name, NamedTensors& tensors) const;

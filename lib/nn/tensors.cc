@@ -55,4 +55,8 @@ at::Tensor TensorRng::Below(int64_t count, at::IntArrayRef shape) {
   return at::randint(count, shape, generator_, at::kLong).to(device_);
 }
 
+at::Tensor TensorRng::Permutation(int64_t count) {
+  return at::randperm(count, generator_, at::kLong).to(device_);
+}
+
 }  // namespace empower

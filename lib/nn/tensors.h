@@ -49,6 +49,7 @@ class TensorRng {
   at::Tensor Uniform(at::IntArrayRef shape);
   // In [0, count).
   at::Tensor Below(int64_t count, at::IntArrayRef shape);
+  at::Tensor Permutation(int64_t count);
 
   at::Device device() const { return device_; }
 

@@ -61,7 +61,8 @@ Matrix Model::SkillActions(const Matrix& states, const std::vector<int64_t>& ski
   const at::Tensor scaled = networks_->scaler(View(states));
   const at::Tensor inputs = networks_->WithSkills(scaled, at::tensor(skills).to(scaled.device()));
   return {.columns = info_.action_size,
-          .values = ToVector(networks_->policy.Frozen()(inputs).clamp(-1, 1))};
+          .values = ToVector(
+              networks_->action_scaler.Unscale(networks_->policy.Frozen()(inputs).clamp(-1, 1)))};
 }
 
 }  // namespace empower

@@ -18,6 +18,7 @@ MlpShape EstimatorShape(const EstimatorSettings& settings, int64_t inputs, int64
 
 SkillNetworks::SkillNetworks(const ModelInfo& info, TensorRng& rng)
     : scaler(info.observation_size, rng.device()),
+      action_scaler(info.action_size, rng.device()),
       phi_v(EstimatorShape(info.settings, info.observation_size + info.settings.skills,
                            info.settings.embedding_size),
             rng),
@@ -56,6 +57,7 @@ double SkillNetworks::sigma() const {
 
 void SkillNetworks::Name(NamedTensors& tensors) const {
   scaler.Name("input", tensors);
+  action_scaler.Name("action", tensors);
   phi_v.Name("phi_v", tensors);
   policy.Name("policy", tensors);
   readout.Name("readout", tensors);

@@ -28,6 +28,7 @@ struct SkillNetworks {
   void Name(NamedTensors& tensors) const;
 
   Scaler scaler;
+  Scaler action_scaler;  // Networks see actions in [−1, 1].
   Mlp phi_v;
   Mlp policy;  // μ
   Readout readout;

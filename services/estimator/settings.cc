@@ -18,8 +18,12 @@ void EstimatorSettings::Bind(SettingsTable& table) {
   table.Add("estimator.batch_size", batch_size, {2, 8192}, "transitions in an update");
   table.Add("estimator.learning_rate", learning_rate, {0, 1}, "Adam's step size");
   table.Add("estimator.polyak", polyak, {0, 1}, "rate at which target networks follow");
-  table.Add("estimator.cloning_weight", cloning_weight, {0, 100},
+  table.Add("estimator.cloning_weight", cloning_weight, {1e-9, 100},
             "α, the pull of skills towards the data's actions");
+  table.Add("estimator.skill_spread", skill_spread, {0, 100},
+            "α adapts to let skills vary this much, in units of the data's variance; 0 fixes α");
+  table.Add("estimator.behaviour_updates", behaviour_updates, {1, 1e6},
+            "length of the fit that measures that variance");
   table.Add("estimator.action_noise", action_noise, {0, 1}, "noise on actions during training");
   table.Add("estimator.policy_states", policy_states, {1, 1024}, "states in a policy update");
   table.Add("estimator.policy_skills", policy_skills, {1, 256}, "skills updated at each of them");

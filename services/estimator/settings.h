@@ -25,6 +25,8 @@ struct EstimatorSettings {
   double learning_rate = 1e-3;
   double polyak = 0.05;
   double cloning_weight = 3e-4;
+  double skill_spread = 1;
+  int64_t behaviour_updates = 3000;
   double action_noise = 0.01;
   int64_t policy_states = 16;
   int64_t policy_skills = 16;

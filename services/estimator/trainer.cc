@@ -17,13 +17,28 @@ std::vector<int64_t> FutureColumns(const ModelInfo& info) {
   return AllColumns(info.observation_size);
 }
 
+SkillNetworks FittedNetworks(const ModelInfo& info, const Dataset& data, TensorRng& rng) {
+  SkillNetworks networks(info, rng);
+  networks.action_scaler.FitRange(Moments::Of(data.actions));
+  if (info.settings.standardise) {
+    networks.scaler.Standardise(Moments::Of(data.observations), info.position_columns,
+                                info.settings.position_gain);
+  }
+  return networks;
+}
+
+at::Tensor ActionsOf(const Dataset& data, bool shuffled, TensorRng& rng) {
+  const at::Tensor actions = View(data.actions).to(rng.device());
+  return shuffled ? actions.index_select(0, rng.Permutation(actions.size(0))) : actions;
+}
+
 }  // namespace
 
 EstimatorTrainer::EstimatorTrainer(const ModelInfo& info, const Dataset& data, TensorRng rng)
     : settings_(info.settings),
       seed_(info.seed),
       future_columns_(FutureColumns(info)),
-      networks_(info, rng),
+      networks_(FittedNetworks(info, data, rng)),
       phi_q_(EstimatorShape(settings_, networks_.phi_v.shape().inputs + info.action_size,
                             settings_.embedding_size),
              rng),
@@ -34,28 +49,34 @@ EstimatorTrainer::EstimatorTrainer(const ModelInfo& info, const Dataset& data, T
       adam_({phi_q_.parameters(), networks_.phi_v.parameters(), psi_.parameters(),
              networks_.policy.parameters()}),
       observations_(View(data.observations).to(rng.device())),
-      actions_(View(data.actions).to(rng.device())),
-      transition_rows_(at::tensor(data.TransitionRows()).to(rng.device())) {
-  if (settings_.standardise) {
-    networks_.scaler.Standardise(Moments::Of(data.observations), info.position_columns,
-                                 settings_.position_gain);
-  }
-  if (settings_.shuffle_actions) {
-    actions_ = actions_.index_select(0, rng.Uniform({actions_.size(0)}).argsort());
-  }
+      actions_(ActionsOf(data, settings_.shuffle_actions, rng)),
+      transition_rows_(at::tensor(data.TransitionRows()).to(rng.device())),
+      alpha_(settings_, FitBehaviour(rng), rng.device()) {}
+
+std::optional<Behaviour> EstimatorTrainer::FitBehaviour(TensorRng& rng) const {
+  constexpr int64_t kMaxValues = 4'000'000;
+  if (settings_.skill_spread == 0) return std::nullopt;
+  const at::Tensor order = rng.Permutation(transition_rows_.size(0));
+  const int64_t rows = std::clamp<int64_t>(kMaxValues / observations_.size(1), 10'000, 200'000);
+  return Behaviour::Fit(Gather(order.slice(0, 0, rows)), settings_, rng);
+}
+
+Transitions EstimatorTrainer::Gather(const at::Tensor& numbers) const {
+  const at::Tensor rows = transition_rows_.index_select(0, numbers);
+  return {.states = networks_.scaler(observations_.index_select(0, rows)),
+          .actions = networks_.action_scaler(actions_.index_select(0, rows)),
+          .next_states = networks_.scaler(observations_.index_select(0, rows + 1))};
 }
 
 EstimatorTrainer::Batch EstimatorTrainer::Sample(TensorRng& rng) const {
-  const at::Tensor rows =
-      transition_rows_.index_select(0, rng.Below(transition_rows_.size(0), {settings_.batch_size}));
-  return {.states = networks_.scaler(observations_.index_select(0, rows)),
-          .actions = Perturb(actions_.index_select(0, rows), rng),
-          .next_states = networks_.scaler(observations_.index_select(0, rows + 1)),
-          .skills = rng.Below(settings_.skills, {settings_.batch_size})};
+  Transitions rows = Gather(rng.Below(transition_rows_.size(0), {settings_.batch_size}));
+  rows.actions = Perturb(rows.actions, rng);
+  return {std::move(rows), rng.Below(settings_.skills, {settings_.batch_size})};
 }
 
 at::Tensor EstimatorTrainer::Perturb(const at::Tensor& actions, TensorRng& rng) const {
-  return actions.add(rng.Normal(actions.sizes()), settings_.action_noise).clamp(-1, 1);
+  return actions.add(rng.Normal(actions.sizes()), settings_.action_noise).clamp(-1, 1) *
+         networks_.action_scaler.Varying();
 }
 
 at::Tensor EstimatorTrainer::ValueLoss(const Batch& batch, TensorRng& rng) const {
@@ -75,7 +96,8 @@ at::Tensor EstimatorTrainer::ValueLoss(const Batch& batch, TensorRng& rng) const
   return QLoss(q, target_next_v, settings_.discount) + MeanMatchingLoss(v, target_q);
 }
 
-at::Tensor EstimatorTrainer::PolicyLoss(const Batch& batch, TensorRng& rng) const {
+EstimatorTrainer::PolicyTerms EstimatorTrainer::PolicyLoss(const Batch& batch,
+                                                           TensorRng& rng) const {
   const at::Tensor states = batch.states.slice(0, 0, settings_.policy_states);
   const int64_t count = states.size(0);
   const int64_t per_state = std::min(settings_.policy_skills, settings_.skills);
@@ -87,12 +109,14 @@ at::Tensor EstimatorTrainer::PolicyLoss(const Batch& batch, TensorRng& rng) cons
   const at::Tensor inputs =
       networks_.WithSkills(states.repeat_interleave(per_state, 0), skills.flatten());
   const at::Tensor mean = networks_.policy(inputs);
-  const at::Tensor phi = phi_q_.Frozen()(at::cat({inputs, Perturb(mean, rng)}, 1));
+  const at::Tensor actions = Perturb(mean, rng);
+  const at::Tensor phi = phi_q_.Frozen()(at::cat({inputs, actions}, 1));
   const at::Tensor gain = at::dot(gradient.flatten(), phi.flatten()) /
                           (networks_.sigma() * static_cast<double>(settings_.skills));
   const at::Tensor cloning = at::mse_loss(
       mean, batch.actions.slice(0, 0, count).repeat_interleave(per_state, 0), at::Reduction::Sum);
-  return ((settings_.cloning_weight / 2 * cloning) - gain) / inputs.size(0);
+  return {.loss = ((alpha_.value() / 2 * cloning) - gain) / inputs.size(0),
+          .actions = actions.detach().view({count, per_state, -1})};
 }
 
 EstimatorTrainer::Losses EstimatorTrainer::Update(int64_t number, TrainingThreads& threads) {
@@ -101,7 +125,12 @@ EstimatorTrainer::Losses EstimatorTrainer::Update(int64_t number, TrainingThread
   const Batch batch = Sample(rng);
   Losses losses;
   threads.Run([&] { losses.value = Backward(ValueLoss(batch, rng)); },
-              [&] { losses.policy = Backward(PolicyLoss(batch, policy_rng)); });
+              [&] {
+                const PolicyTerms terms = PolicyLoss(batch, policy_rng);
+                losses.policy = Backward(terms.loss);
+                alpha_.Adapt(batch.states.slice(0, 0, terms.actions.size(0)), terms.actions);
+              });
+  losses.cloning_weight = alpha_.value();
   adam_.Step(settings_.learning_rate);
   target_phi_q_.MoveTowards(phi_q_, settings_.polyak);
   target_phi_v_.MoveTowards(networks_.phi_v, settings_.polyak);
@@ -123,6 +152,7 @@ NamedTensors EstimatorTrainer::Tensors() const {
   target_phi_q_.Name("training.target_phi_q", tensors);
   target_phi_v_.Name("training.target_phi_v", tensors);
   target_psi_.Name("training.target_psi", tensors);
+  alpha_.Name("training.log_alpha", tensors);
   adam_.Name("training.adam", tensors);
   return tensors;
 }

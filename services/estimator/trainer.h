@@ -3,12 +3,14 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "lib/data/dataset.h"
 #include "lib/nn/adam.h"
 #include "lib/nn/mlp.h"
 #include "lib/nn/runtime.h"
+#include "services/estimator/cloning_weight.h"
 #include "services/estimator/networks.h"
 
 namespace empower {
@@ -17,17 +19,14 @@ namespace empower {
 // and its number, so a restored trainer continues exactly as the saved one would have.
 class EstimatorTrainer {
  public:
-  // Scaled transitions, each with a random skill.
-  struct Batch {
-    at::Tensor states;       // [B, observation size]
-    at::Tensor actions;      // [B, action size]
-    at::Tensor next_states;  // [B, observation size]
-    at::Tensor skills;       // [B]
+  struct Batch : Transitions {
+    at::Tensor skills;  // [rows], at random.
   };
 
   struct Losses {
     at::Tensor value;
     at::Tensor policy;
+    at::Tensor cloning_weight;
   };
 
   // `data` must outlive the trainer. `rng` gives the first weights and the device.
@@ -37,18 +36,27 @@ class EstimatorTrainer {
   Losses Update(int64_t number, TrainingThreads& threads);
   // Mean Ê over `count` of the dataset's states, the same ones each time.
   double MeanEmpowerment(int64_t count) const;
+  // False if the data's actions showed no effect, in which case the skills are held together.
+  bool found_control() const { return alpha_.allows_skills(); }
   // The networks that Model loads and, under "training.", all else that an update depends on.
   NamedTensors Tensors() const;
 
   Batch Sample(TensorRng& rng) const;
   // L_Q + L_V, where L_V = ℓ( V(s⁺ | s, z), Q̄(s⁺ | s, π(s, z), z) ) and s⁺ runs over the batch.
   at::Tensor ValueLoss(const Batch& batch, TensorRng& rng) const;
+  struct PolicyTerms {
+    at::Tensor loss;
+    at::Tensor actions;  // What the skills did, [states, skills, action size].
+  };
   // L_π = mean [ −g_z · φ_Q(s, π(s, z), z) / (σ K) + (α / 2) ‖μ(s, z) − a‖² ] over a few states of
   // the batch and a few distinct skills at each. Only μ gets its gradient.
-  at::Tensor PolicyLoss(const Batch& batch, TensorRng& rng) const;
+  PolicyTerms PolicyLoss(const Batch& batch, TensorRng& rng) const;
 
  private:
-  // clip(action + noise, −1, 1)
+  // The transitions with these numbers.
+  Transitions Gather(const at::Tensor& numbers) const;
+  std::optional<Behaviour> FitBehaviour(TensorRng& rng) const;
+  // clip(action + noise, −1, 1), and 0 in a column that the data never varies.
   at::Tensor Perturb(const at::Tensor& actions, TensorRng& rng) const;
 
   EstimatorSettings settings_;
@@ -65,6 +73,7 @@ class EstimatorTrainer {
   at::Tensor observations_;     // [rows, observation size], raw.
   at::Tensor actions_;          // [rows, action size]
   at::Tensor transition_rows_;  // [transitions]
+  CloningWeight alpha_;
 };
 
 }  // namespace empower

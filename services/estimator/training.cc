@@ -65,13 +65,14 @@ absl::Status Train(EstimatorTrainer& trainer, ModelInfo& info, const TrainingJob
       const TrainingReport report{.updates = info.updates_done,
                                   .value_loss = losses.value.item<double>(),
                                   .policy_loss = losses.policy.item<double>(),
+                                  .cloning_weight = losses.cloning_weight.item<double>(),
                                   .mean_empowerment = trainer.MeanEmpowerment(kReportStates)};
       if (!std::isfinite(report.value_loss + report.policy_loss + report.mean_empowerment)) {
         return absl::InternalError(absl::StrCat("the loss is not finite by update ", report.updates,
                                                 "; try a lower estimator.learning_rate"));
       }
       job.on_report(report);
-      note = absl::StrFormat("mean Ê %.2f", report.mean_empowerment);
+      note = absl::StrFormat("mean Ê %.2f, α %.1e", report.mean_empowerment, report.cloning_weight);
     }
     if (saving && !job.out.empty()) {
       RETURN_IF_ERROR(WriteFile(PartialPath(job), Snapshot(trainer, info).Encode(kModelFormat)));

@@ -18,6 +18,7 @@ struct TrainingReport {
   int64_t updates = 0;
   double value_loss = 0;
   double policy_loss = 0;
+  double cloning_weight = 0;
   double mean_empowerment = 0;
 };
 

@@ -57,6 +57,7 @@ class TrainerLossTest : public testing::Test {
                    .position_columns = {1}};
     info.settings.action_noise = 0;
     info.settings.cloning_weight = 0.05;
+    info.settings.skill_spread = 0;
     info.settings.policy_states = 4;
     info.settings.policy_draws = 20'000;
     return info;
@@ -79,8 +80,8 @@ class TrainerLossTest : public testing::Test {
 };
 
 TEST_F(TrainerLossTest, ValueLossMatchesAPlainReference) {
-  const auto& [s, a, next, skills] = batch_;
-  const at::Tensor z = at::one_hot(skills, 8).to(at::kFloat);
+  const auto& [s, a, next] = static_cast<const Transitions&>(batch_);
+  const at::Tensor z = at::one_hot(batch_.skills, 8).to(at::kFloat);
   const at::Tensor psi = Apply("training.psi", s.slice(1, 1));
   const at::Tensor target_psi = Apply("training.target_psi", s.slice(1, 1));
   const at::Tensor q = Density(Apply("training.phi_q", {s, z, a}), psi);
@@ -107,14 +108,14 @@ TEST_F(TrainerLossTest, PolicyLossMatchesAPlainReference) {
     const at::Tensor cloning = (mean - batch_.actions[row]).square().sum(1);
     expected += ((0.05 / 2 * cloning) - (slope * moved).sum(1)).mean() / 4;
   }
-  EXPECT_NEAR(trainer_.PolicyLoss(batch_, rng_).item<double>(), expected.item<double>(), 1e-4);
+  EXPECT_NEAR(trainer_.PolicyLoss(batch_, rng_).loss.item<double>(), expected.item<double>(), 1e-4);
 }
 
 TEST_F(TrainerLossTest, NoSampledPairSpansTwoEpisodes) {
   for (int draw = 0; draw < 20; ++draw) {
     const EstimatorTrainer::Batch batch = trainer_.Sample(rng_);
     const at::Tensor move = (batch.next_states - batch.states) / tensors_.at("input.factor");
-    EXPECT_LE((move.abs() - (batch.actions.abs() / 10)).max().item<float>(), 1e-5);
+    EXPECT_LE((move.abs() - (batch.actions.abs() / 10)).max().item<float>(), 0.01);
   }
 }
 

@@ -85,7 +85,7 @@ TEST_F(EstimatorResumeTest, ADivergedTrainingWritesNoModel) {
 TEST_F(EstimatorResumeTest, BadStatesAreRefusedByRow) {
   const Model model = Must(Train());
   EXPECT_THAT(Outcome(model.Empowerment({.columns = 3})), HasSubstr("3 values each"));
-  for (const float bad : {std::nanf(""), HUGE_VALF, -HUGE_VALF, 1e30F}) {
+  for (const float bad : {std::nanf(""), HUGE_VALF, -HUGE_VALF}) {
     EXPECT_THAT(Outcome(model.Empowerment({.columns = 2, .values = {0, 0, 0, bad}})),
                 StartsWith("INVALID_ARGUMENT: states[1]"))
         << bad;

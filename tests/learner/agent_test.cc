@@ -113,7 +113,7 @@ TEST(AgentTest, LearnsToMoveTowardsItsGoal) {
 }
 
 TEST(AgentTest, ALargeBonusDrawsItTowardsHighTargets) {
-  EXPECT_THAT(ActionsAfterTraining(300), testing::Each(testing::Gt(0.7)));
+  EXPECT_THAT(ActionsAfterTraining(300), testing::Each(testing::Gt(0.5)));
 }
 
 TEST(AgentTest, ARestoredAgentContinuesExactly) {

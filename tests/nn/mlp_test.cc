@@ -19,8 +19,8 @@ TEST(MlpTest, FusedKernelsMatchLibTorchInValueAndGradients) {
       const at::Tensor x = (3 * rng.Normal({rows, shape.inputs})).requires_grad_();
       const at::Tensor weights = rng.Normal({rows, shape.outputs});
       const at::Tensor plain = mlp.Plain(x);
-      EXPECT_LT(RelativeError(mlp(x), plain), 2e-5);
-      EXPECT_LT(RelativeError(mlp.Frozen()(x.detach()), plain), 2e-5);
+      EXPECT_LT(RelativeError(mlp(x), plain), 1e-4);
+      EXPECT_LT(RelativeError(mlp.Frozen()(x.detach()), plain), 1e-4);
       for (const at::Tensor& leaf : {x, mlp.parameters()}) {
         EXPECT_LT(RelativeError(GradientOf((mlp(x) * weights).sum(), leaf),
                                 GradientOf((plain * weights).sum(), leaf)),

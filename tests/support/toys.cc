@@ -35,7 +35,8 @@ EstimatorSettings SmallEstimator(int64_t updates) {
           .embedding_size = 8,
           .discount = 0.9,
           .batch_size = 64,
-          .learning_rate = 3e-3};
+          .learning_rate = 3e-3,
+          .behaviour_updates = 200};
 }
 
 }  // namespace empower

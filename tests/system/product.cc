@@ -17,7 +17,8 @@ void Await(const std::string& what, const std::function<bool()>& condition) {
 
 ProductTest::ProductTest() {
   Must(WriteFile(scratch_ / "tiny.yaml", R"(
-estimator: {updates: 50, skills: 4, width: 16, embedding_size: 4, batch_size: 32}
+estimator: {updates: 50, skills: 4, width: 16, embedding_size: 4, batch_size: 32,
+            behaviour_updates: 100}
 learner: {width: 32, depth: 2, embedding_size: 16, batch_size: 64, bonus_width: 16}
 run: {offline_updates: 10, warmup_steps: 200, updates_per_step: 0.25, evaluations: 2,
       evaluation_episodes: 2, final_episodes: 4, threads: 1}
