@@ -22,6 +22,8 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(indicators CONFIG REQUIRED)
+find_package(HighFive CONFIG REQUIRED)
+find_package(CURL REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(SQLite3 REQUIRED)
@@ -35,11 +37,12 @@ foreach(folder
     proto
     lib/base lib/data lib/envs lib/nn lib/agents lib/collect lib/analysis lib/report lib/rpc
     services/estimator services/replay services/learner services/actor
-    cli)
+    cli clients/cpp)
   add_subdirectory(${folder})
 endforeach()
 
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

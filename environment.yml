@@ -25,17 +25,18 @@ dependencies:
   - libzip=1.12.1
   - cairo=1.18.6
   - indicators=2.3
+  - hdf5=2.2.0
+  - highfive=3.3.0
+  - libcurl=8.23
   - libsqlite=3.54.1
   - onednn=3.13
   - openssl=3.6
   - re2=2025.11.05
   - benchmark=1.9.5
-  # Lint, and NumPy as the peer in file format tests
+  # Lint and tests; requirements-dev.txt has the Python packages
   - clang-tools=22.1.0
   - clang-22=22.1.0
   - buf=1.66.0
-  - ruff=0.16.9
-  - mypy=1.20.0
   - shellcheck=0.11.0
   - python=3.12
-  - numpy=2.5
+  - pip

@@ -1,27 +1,14 @@
 #include "cli/inputs.h"
 
 #include <absl/strings/match.h>
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <iostream>
+
+#include "lib/data/load.h"
 
 namespace empower {
-namespace {
-
-// The share of a sample of the states that lies in none of the plan's cells.
-double ShareOffTheFloor(const Dataset& data, const WorldSpec& spec) {
-  const Matrix sample = data.observations.Thinned(2000);
-  double outside = 0;
-  for (int64_t row = 0; row < sample.rows(); ++row) {
-    const Point position = spec.PositionOf(sample.Row(row));
-    const auto holds = [&](const Area& cell) { return cell.Contains(position); };
-    if (std::ranges::none_of(spec.plan.cells, holds)) ++outside;
-  }
-  return outside / static_cast<double>(sample.rows());
-}
-
-}  // namespace
 
 std::string EnvHelp() { return "One of " + absl::StrJoin(WorldNames(), ", "); }
 
@@ -30,15 +17,44 @@ absl::StatusOr<const World*> OptionalWorld(const std::string& env) {
   return FindWorld(env);
 }
 
-absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& path) {
-  ASSIGN_OR_RETURN(Dataset data, LoadDataset(path));
-  if (world == nullptr) return data;
-  const WorldSpec& spec = world->spec();
-  RETURN_IF_ERROR(spec.CheckSizes(path, data.observations.columns, data.actions.columns));
-  if (const double share = ShareOffTheFloor(data, spec); share > 0.02) {
-    return Invalid(absl::StrFormat("%s is not from %s: %.0f%% of its states are in or beyond walls",
-                                   path, spec.name, 100 * share));
+void DeclareObservations(Flags& flags, std::string& observations) {
+  flags.Optional("--observations", observations,
+                 "The array, or CSV columns such as x,y,vel_*, if its name does not say");
+}
+
+void DeclareReading(Flags& flags, DataOptions& reading) {
+  DeclareObservations(flags, reading.observations);
+  flags.Optional("--actions", reading.actions, "The same for actions");
+  flags.Optional("--episode-ids", reading.episodes, "The same for episode ids");
+  flags.Optional("--jumps", reading.jumps,
+                 "Unmarked jumps are resets (cut), teleports (keep), or judged (auto)");
+}
+
+absl::Status CheckOnFloor(const World& world, const Matrix& states, const std::string& source) {
+  const WorldSpec& spec = world.spec();
+  const Matrix sample = states.Thinned(2000);
+  int64_t outside = 0;
+  for (int64_t row = 0; row < sample.rows(); ++row) {
+    const Point position = spec.PositionOf(sample.Row(row));
+    const auto holds = [&](const Area& cell) { return cell.Contains(position); };
+    if (std::ranges::none_of(spec.plan.cells, holds)) ++outside;
   }
+  const int64_t percent = 100 * outside / sample.rows();
+  if (percent < 2) return absl::OkStatus();
+  return Invalid(source, " is not from ", spec.name, ": ", percent,
+                 "% of its states are in or beyond walls");
+}
+
+absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& source,
+                                       const DataOptions& reading, const std::stop_token& stop) {
+  ASSIGN_OR_RETURN(Dataset data, LoadDataset(source, reading, stop));
+  for (const std::string& judgement : data.judgements)
+    std::cerr << source << ": " << judgement << '\n';
+  if (world == nullptr) return data;
+  RETURN_IF_ERROR(
+      world->spec().CheckSizes(source, data.observations.columns, data.actions.columns));
+  RETURN_IF_ERROR(Within(source, data.CheckUnitActions()));
+  RETURN_IF_ERROR(CheckOnFloor(*world, data.observations, source));
   return data;
 }
 

@@ -1,23 +1,37 @@
 #pragma once
 
+#include <stop_token>
 #include <string>
 
+#include "cli/command.h"
 #include "lib/base/status.h"
 #include "lib/data/dataset.h"
+#include "lib/data/log.h"
 #include "lib/envs/world.h"
 #include "services/estimator/model.h"
 
 // Loads what flags name, and checks that the pieces belong together.
 namespace empower {
 
+inline constexpr const char* kDataHelp =
+    "An .npz, .hdf5 or .csv file, a Minari folder, or an OGBench dataset's name";
+
 // The help of --env, which lists the names.
 std::string EnvHelp();
+
+// --observations alone, and with the rest of the flags that say how to read a dataset.
+void DeclareObservations(Flags& flags, std::string& observations);
+void DeclareReading(Flags& flags, DataOptions& reading);
 
 // Null for an empty name.
 absl::StatusOr<const World*> OptionalWorld(const std::string& env);
 
-// If there is a world, the data must have its sizes and lie on its floor.
-absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& path);
+// Refuses states of the world's width of which too many are not on its floor.
+absl::Status CheckOnFloor(const World& world, const Matrix& states, const std::string& source);
+
+// Prints the loader's judgements. If there is a world, the data must fit it.
+absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& source,
+                                       const DataOptions& reading, const std::stop_token& stop);
 
 struct PlacedModel {
   Model model;

@@ -7,6 +7,7 @@
 #include "cli/demo.h"
 #include "cli/eval.h"
 #include "cli/expert.h"
+#include "cli/inspect.h"
 #include "cli/map.h"
 #include "cli/run.h"
 #include "cli/score.h"
@@ -27,6 +28,7 @@ std::vector<CommandEntry> Commands() {
   return {
       Entry<DemoCommand>("demo", "Collect, estimate, learn and report in one go"),
       Entry<CollectCommand>("collect", "Record a reward-free dataset"),
+      Entry<InspectCommand>("inspect", "Say how a dataset is understood"),
       Entry<TrainCommand>("train", "Train the empowerment estimator on a dataset"),
       Entry<ScoreCommand>("score", "Print Ê for each state, as CSV"),
       Entry<MapCommand>("map", "Draw Ê over a dataset's states"),

@@ -9,6 +9,8 @@ namespace empower {
 struct MapCommand final : Command {
   std::string model;
   std::string data;
+  std::string observations;
+  std::string columns;
   std::string env;
   std::string device = "auto";
   std::string out;

@@ -19,8 +19,10 @@
 namespace empower {
 namespace {
 
-absl::StatusOr<std::string> DatasetId(const World* world, const std::string& path) {
-  ASSIGN_OR_RETURN(const Dataset dataset, LoadDatasetFor(world, path));
+absl::StatusOr<std::string> DatasetId(const World* world, const RunCommand& command,
+                                      const std::stop_token& stop) {
+  ASSIGN_OR_RETURN(const Dataset dataset,
+                   LoadDatasetFor(world, command.data, command.reading, stop));
   return dataset.Id();
 }
 
@@ -28,16 +30,21 @@ absl::StatusOr<std::string> DatasetId(const World* world, const std::string& pat
 absl::StatusOr<std::string> StartServices(LocalServices& services, const RunCommand& command,
                                           const std::stop_token& stop) {
   const RunFlags& run = command.run;
+  const DataOptions& reading = command.reading;
   const RunFolder folder(run.out);
   const std::string config = "--config=" + folder.settings().string();
   const std::string device = "--device=" + run.device;
   ASSIGN_OR_RETURN(
       const std::string estimator,
-      services.Start("estimator", {"estimator", "--model=" + command.model_path(), device}, stop));
+      services.Start(
+          "estimator",
+          {"estimator", "--model=" + command.model_path(), "--no-reload", device, config}, stop));
   ASSIGN_OR_RETURN(const std::string replay,
                    services.Start("replay",
                                   {"replay", "--data=" + command.data, "--estimator=" + estimator,
-                                   "--store=" + folder.replay().string(), config},
+                                   "--store=" + folder.replay().string(), config, "--observations",
+                                   reading.observations, "--actions", reading.actions,
+                                   "--episode-ids", reading.episodes, "--jumps", reading.jumps},
                                   stop));
   ASSIGN_OR_RETURN(
       const std::string learner,
@@ -106,7 +113,8 @@ absl::Status Learn(const RunCommand& command, const Settings& settings,
 
 void RunCommand::Declare(Flags& flags) {
   run.Declare(flags);
-  flags.Required("--data", data, "The offline .npz dataset");
+  flags.Required("--data", data, kDataHelp);
+  DeclareReading(flags, reading);
   flags.Optional("--model", model, "A model from `empower train` (default: train one first)");
   DeclareLocal(flags);
 }
@@ -119,6 +127,7 @@ void RunCommand::DeclareLocal(Flags& flags) {
 TrainCommand RunCommand::Training() const {
   TrainCommand training;
   training.data = data;
+  training.reading = reading;
   training.env = run.env;
   training.seed = run.seed;
   training.device = run.device;
@@ -132,6 +141,7 @@ MapCommand RunCommand::Mapping() const {
   MapCommand map;
   map.model = model_path();
   map.data = data;
+  map.observations = reading.observations;
   map.env = run.env;
   map.device = run.device;
   map.out = RunFolder(run.out).map();
@@ -146,7 +156,7 @@ absl::StatusOr<Result> RunCommand::Run(const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const Settings settings, run.Resolve());
   ASSIGN_OR_RETURN(const RunJob job, run.Job(settings));
   // Inputs are checked before anything in the folder changes.
-  ASSIGN_OR_RETURN(const std::string data_id, DatasetId(job.world, data));
+  ASSIGN_OR_RETURN(const std::string data_id, DatasetId(job.world, *this, stop));
   if (!model.empty()) RETURN_IF_ERROR(LoadModelFor(run.env, model, run.device).status());
 
   const RunFolder folder(run.out);

@@ -14,6 +14,7 @@ namespace empower {
 struct RunCommand final : Command {
   RunFlags run;
   std::string data;
+  DataOptions reading;
   std::string model;
   int64_t actors = 1;
   bool overwrite = false;

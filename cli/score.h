@@ -10,6 +10,7 @@ namespace empower {
 struct ScoreCommand final : Command {
   std::string model;
   std::string states;
+  std::string observations;
   std::string device = "auto";
 
   void Declare(Flags& flags) override;

@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "cli/inputs.h"
 #include "lib/base/json.h"
 #include "services/actor/service.h"
 #include "services/estimator/service.h"
@@ -31,7 +32,8 @@ absl::StatusOr<Result> ServeCommand::Run(const std::stop_token& stop) const {
 
 void ServeEstimatorCommand::DeclareOwn(Flags& flags) {
   flags.Optional("--model", training.out, "The model to serve or, with --data, where to keep it");
-  flags.Optional("--data", training.data, "An .npz dataset to train on first");
+  flags.Optional("--data", training.data, "A dataset to train on first");
+  flags.Switch("--no-reload", no_reload, "Keep the first model even if its file changes");
   training.DeclareTraining(flags);
 }
 
@@ -42,11 +44,18 @@ absl::Status ServeEstimatorCommand::Serve(const Endpoints& where,
     return training.data.empty() ? Model::Load(training.out, training.device)
                                  : training.Train(observer, stop);
   };
-  return ServeEstimator(where, source, stop);
+  ASSIGN_OR_RETURN(const Settings resolved, training.settings.Resolve());
+  return ServeEstimator(where,
+                        {.first_model = source,
+                         .watched = no_reload ? "" : training.out,
+                         .device = training.device,
+                         .queue = resolved.queue},
+                        stop);
 }
 
 void ServeReplayCommand::DeclareOwn(Flags& flags) {
-  flags.Required("--data", data, "The offline .npz dataset");
+  flags.Required("--data", data, kDataHelp);
+  DeclareReading(flags, reading);
   flags.Required("--store", store, "The SQLite file that keeps online episodes across restarts");
   flags.Optional("--estimator", estimator, "The estimator's address");
   settings.Declare(flags);
@@ -54,9 +63,13 @@ void ServeReplayCommand::DeclareOwn(Flags& flags) {
 
 absl::Status ServeReplayCommand::Serve(const Endpoints& where, const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve());
-  return ServeReplay(
-      where, {.settings = resolved.replay, .data = data, .store = store, .estimator = estimator},
-      stop);
+  return ServeReplay(where,
+                     {.settings = resolved.replay,
+                      .data = data,
+                      .reading = reading,
+                      .store = store,
+                      .estimator = estimator},
+                     stop);
 }
 
 void ServeLearnerCommand::DeclareOwn(Flags& flags) {

@@ -31,6 +31,7 @@ struct ServeCommand : Command {
 
 struct ServeEstimatorCommand final : ServeCommand {
   TrainCommand training;  // Its `out` is --model.
+  bool no_reload = false;
 
   ServeEstimatorCommand() : ServeCommand(kEstimatorAddress) {}
   void DeclareOwn(Flags& flags) override;
@@ -39,6 +40,7 @@ struct ServeEstimatorCommand final : ServeCommand {
 
 struct ServeReplayCommand final : ServeCommand {
   std::string data;
+  DataOptions reading;
   std::string store;
   std::string estimator = kEstimatorAddress;
   SettingsFlags settings;

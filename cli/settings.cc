@@ -9,6 +9,7 @@ std::string_view PaperPreset();  // configs/paper.yaml, embedded by the build.
 
 void Settings::Bind(SettingsTable& table) {
   estimator.Bind(table);
+  queue.Bind(table);
   learner.Bind(table);
   run.Bind(table);
   replay.Bind(table);

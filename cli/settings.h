@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "lib/collect/expert.h"
 #include "services/actor/settings.h"
+#include "services/estimator/query_queue.h"
 #include "services/estimator/settings.h"
 #include "services/learner/settings.h"
 #include "services/replay/settings.h"
@@ -15,6 +16,7 @@ namespace empower {
 // Every setting of the product, so that one file can serve all commands.
 struct Settings {
   EstimatorSettings estimator;
+  QueueSettings queue;
   LearnerSettings learner;
   RunSettings run;
   ReplaySettings replay;

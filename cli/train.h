@@ -5,12 +5,15 @@
 
 #include "cli/command.h"
 #include "cli/settings.h"
+#include "lib/data/log.h"
 #include "services/estimator/training.h"
 
 namespace empower {
 
 struct TrainCommand final : Command {
   std::string data;
+  DataOptions reading;
+  std::string future;
   std::string env;
   int64_t steps = 0;
   int64_t seed = 0;

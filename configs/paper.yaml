@@ -5,6 +5,7 @@ estimator:
   width: 512
   embedding_size: 256
   standardise: false
+  position_octaves: 0
   future: state
   batch_size: 1024
   learning_rate: 3e-4
@@ -29,13 +30,14 @@ learner:
   anchor_weight: 0
   averaging: 1
   bonus_weight: 10
-  origin_bonus: 0
   bonus_heads: 2
   bonus_width: 512
   bonus_depth: 3
 run:
   env_steps: 1000000
   offline_updates: 0
+  warmup_steps: 1000
   updates_per_step: 1
+  evaluations: 20
   evaluation_episodes: 100
   threads: 0

@@ -12,3 +12,15 @@ target_compile_definitions(empower_tests PRIVATE
   EMPOWER_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 add_dependencies(empower_tests empower)
 gtest_discover_tests(empower_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 280)
+
+foreach(suite files client wrappers install)
+  add_test(NAME Python.${suite}
+    COMMAND ${PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${suite}.py)
+  set_tests_properties(Python.${suite} PROPERTIES TIMEOUT 280
+    ENVIRONMENT "EMPOWER=$<TARGET_FILE:empower>;EMPOWER_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()
+
+# Built here too so that it is linted; the install test builds it as a user would.
+add_executable(score_one ${PROJECT_SOURCE_DIR}/examples/cpp/score_one.cc)
+target_link_libraries(score_one PRIVATE empower_client)
+add_dependencies(empower_tests score_one)

@@ -5,22 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "lib/nn/waves.h"
+
 namespace empower {
-namespace {
-
-at::Tensor WithWaves(const at::Tensor& scaled, const std::vector<int64_t>& positions,
-                     int64_t octaves) {
-  if (octaves == 0) return scaled;
-  const at::Tensor frequencies = at::arange(octaves, scaled.options()).exp2_();
-  const at::Tensor phases = (Columns(scaled, positions).unsqueeze(2) * frequencies).flatten(1);
-  return at::cat({scaled, phases.sin(), phases.cos()}, 1);
-}
-
-int64_t WaveCount(const PolicySpec& spec) {
-  return 2 * spec.position_octaves * std::ssize(spec.position_columns);
-}
-
-}  // namespace
 
 GoalNetwork::GoalNetwork(PolicySpec policy_spec, TensorRng& rng)
     : spec(std::move(policy_spec)),
@@ -29,7 +16,7 @@ GoalNetwork::GoalNetwork(PolicySpec policy_spec, TensorRng& rng)
              .width = spec.width,
              .depth = spec.depth,
              .outputs = 2 * spec.action_size,
-             .layer_norm = spec.layer_norm},
+             .layer_norm = false},
             rng, 0.1) {}
 
 at::Tensor GoalNetwork::StateFeatures(const at::Tensor& observations) const {
@@ -44,10 +31,12 @@ at::Tensor GoalNetwork::GoalFeatures(const at::Tensor& goals) const {
   return WithWaves(scaler.Select(spec.goal_columns)(goals), positions, spec.position_octaves);
 }
 
-int64_t GoalNetwork::state_features() const { return spec.observation_size + WaveCount(spec); }
+int64_t GoalNetwork::state_features() const {
+  return spec.observation_size + WaveCount(spec.position_columns, spec.position_octaves);
+}
 
 int64_t GoalNetwork::goal_features() const {
-  return std::ssize(spec.goal_columns) + WaveCount(spec);
+  return std::ssize(spec.goal_columns) + WaveCount(spec.position_columns, spec.position_octaves);
 }
 
 SquashedGaussian GoalNetwork::Policy(const at::Tensor& states, const at::Tensor& goals) const {

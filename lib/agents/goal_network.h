@@ -13,9 +13,7 @@
 namespace empower {
 
 // A goal-conditioned actor, with the features that it and the learner's other networks take.
-//
-// Features are the scaled columns, then sin and cos of each scaled position times 1, 2, 4, ...
-// Small networks learn sharp changes across a wall far sooner from those.
+// Features are the scaled columns with waves of the positions.
 struct GoalNetwork {
   GoalNetwork(PolicySpec policy_spec, TensorRng& rng);
 

@@ -11,8 +11,7 @@
 namespace empower {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PolicySpec, env, task, observation_size, action_size,
-                                   position_columns, goal_columns, position_octaves, width, depth,
-                                   layer_norm)
+                                   position_columns, goal_columns, position_octaves, width, depth)
 
 namespace {
 

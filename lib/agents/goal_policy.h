@@ -24,7 +24,6 @@ struct PolicySpec {
   int64_t position_octaves = 0;
   int64_t width = 0;
   int64_t depth = 0;
-  bool layer_norm = false;
 };
 
 inline constexpr FileFormat kPolicyFormat{.name = "empower-policy", .version = 1};

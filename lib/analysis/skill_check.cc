@@ -39,7 +39,7 @@ absl::StatusOr<CellRollouts> RollOutFrom(int64_t cell, const World& world, const
   for (int64_t step = 0; step < steps; ++step) {
     states.values.clear();
     for (const auto& env : envs) states.Append(env->observation());
-    const Matrix actions = skills.act(states);
+    ASSIGN_OR_RETURN(const Matrix actions, skills.act(states));
     for (int64_t skill = 0; skill < skills.count; ++skill) {
       if (paths[skill].empty() || envs[skill]->Step(actions.Row(skill)).unstable) {
         paths[skill].clear();

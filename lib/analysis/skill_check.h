@@ -17,7 +17,7 @@ struct Skills {
   int64_t count = 0;
   double discount = 0;
   // Row z of the result is skill z's action in row z of the states.
-  std::function<Matrix(const Matrix& states)> act;
+  std::function<absl::StatusOr<Matrix>(const Matrix& states)> act;
   std::function<absl::StatusOr<std::vector<float>>(const Matrix& states)> empowerment;
 };
 

@@ -8,12 +8,12 @@
 #include "lib/base/progress.h"
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
+#include "lib/data/float_rows.h"
 #include "lib/envs/stable_episode.h"
 
 namespace empower {
 namespace {
 
-constexpr int64_t kMaxValues = (int64_t{8} << 30) / sizeof(float);
 constexpr std::array kArrays = {&Dataset::observations, &Dataset::actions, &Dataset::qpos,
                                 &Dataset::qvel};
 

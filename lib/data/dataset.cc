@@ -1,40 +1,14 @@
 #include "lib/data/dataset.h"
 
-#include <absl/strings/match.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "lib/base/digest.h"
+#include "lib/data/npy.h"
 #include "lib/data/npz.h"
 
 namespace empower {
-namespace {
-
-// Leaves room for the rounding of actions that were clipped in another precision.
-constexpr float kActionLimit = 1.001F;
-
-absl::StatusOr<std::vector<int64_t>> EpisodeEnds(const Matrix& terminals) {
-  if (terminals.columns != 1) return Invalid("expected one value a row, not ", terminals.columns);
-  std::vector<int64_t> ends;
-  for (int64_t row = 0; row < terminals.rows(); ++row) {
-    const float flag = terminals.values[row];
-    if (flag != 0 && flag != 1) return Invalid("row ", row, " is ", flag, "; expected 0 or 1");
-    if (flag == 1 || row + 1 == terminals.rows()) ends.push_back(row + 1);
-  }
-  return ends;
-}
-
-absl::Status CheckActionRange(const Matrix& actions) {
-  const auto bad =
-      std::ranges::find_if(actions.values, [](float a) { return std::abs(a) > kActionLimit; });
-  if (bad == actions.values.end()) return absl::OkStatus();
-  return Invalid("row ", (bad - actions.values.begin()) / actions.columns, " holds ", *bad,
-                 "; scale actions into [-1, 1]");
-}
-
-}  // namespace
 
 std::vector<int64_t> Dataset::TransitionRows() const {
   std::vector<int64_t> rows;
@@ -49,6 +23,25 @@ std::vector<int64_t> Dataset::TransitionRows() const {
 
 std::string Dataset::Id() const {
   return Digest({BytesOf(observations.values), BytesOf(actions.values), BytesOf(episode_ends)});
+}
+
+void Dataset::ReplaceUnusedActions() {
+  int64_t source = 0;
+  while (episode_ends[source] == source + 1) ++source;  // Past episodes of one row.
+  for (int64_t first = 0; const int64_t end : episode_ends) {
+    if (end - first > 1) source = end - 2;
+    std::ranges::copy(actions.Row(source), actions.values.begin() + ((end - 1) * actions.columns));
+    first = end;
+  }
+}
+
+absl::Status Dataset::CheckUnitActions() const {
+  // Leaves room for the rounding of actions that were clipped in another precision.
+  const auto bad =
+      std::ranges::find_if(actions.values, [](float a) { return std::abs(a) > 1.001F; });
+  if (bad == actions.values.end()) return absl::OkStatus();
+  return Invalid("actions: row ", (bad - actions.values.begin()) / actions.columns, " holds ", *bad,
+                 ", but the environment's actions lie in [-1, 1]");
 }
 
 absl::Status CheckShape(int64_t observation_size, int64_t action_size,
@@ -68,39 +61,6 @@ absl::Status CheckShape(int64_t observation_size, int64_t action_size,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Dataset> LoadDataset(const fs::path& path) {
-  ASSIGN_OR_RETURN(const NpzArchive archive, NpzArchive::Open(path));
-  ASSIGN_OR_RETURN(NpyReader observations, archive.OpenArray("observations"));
-  ASSIGN_OR_RETURN(NpyReader actions, archive.OpenArray("actions"));
-  ASSIGN_OR_RETURN(NpyReader terminals, archive.OpenArray("terminals"));
-  for (const NpyReader* array : {&actions, &terminals}) {
-    if (array->rows() != observations.rows()) {
-      return Invalid(array->name(), " has ", array->rows(), " rows, but observations has ",
-                     observations.rows());
-    }
-  }
-  RETURN_IF_ERROR(Within(path.string(), CheckShape(observations.columns(), actions.columns())));
-  if (!actions.holds_floats()) {
-    return Invalid(actions.name(), " holds whole numbers; discrete actions are not supported");
-  }
-  // Such a file's terminals leave some resets unmarked, and pairs would silently span them.
-  if (std::ranges::count(archive.Keys(), "timeouts") > 0) {
-    return Invalid(path.string(), " has `timeouts`, which OGBench's format does not. Mark the last",
-                   " row of every episode in `terminals`, and leave `timeouts` out");
-  }
-
-  Dataset dataset;
-  ASSIGN_OR_RETURN(dataset.observations, observations.ReadAll());
-  ASSIGN_OR_RETURN(dataset.actions, actions.ReadAll());
-  RETURN_IF_ERROR(Within(actions.name(), CheckActionRange(dataset.actions)));
-  ASSIGN_OR_RETURN(const Matrix flags, terminals.ReadAll());
-  ASSIGN_OR_RETURN(dataset.episode_ends, Within(terminals.name(), EpisodeEnds(flags)));
-  if (std::ssize(dataset.episode_ends) == observations.rows()) {
-    return Invalid(path.string(), " has no transitions: no episode has two rows");
-  }
-  return dataset;
-}
-
 absl::Status SaveDataset(const Dataset& dataset, const fs::path& path, std::string_view comment) {
   std::string terminals(dataset.observations.rows(), '\0');
   for (const int64_t end : dataset.episode_ends) terminals[end - 1] = 1;
@@ -111,16 +71,6 @@ absl::Status SaveDataset(const Dataset& dataset, const fs::path& path, std::stri
   if (dataset.qpos.rows() > 0) arrays["qpos"] = EncodeNpy(dataset.qpos);
   if (dataset.qvel.rows() > 0) arrays["qvel"] = EncodeNpy(dataset.qvel);
   return WriteNpz(path, arrays, comment);
-}
-
-absl::StatusOr<NpyReader> OpenStates(const fs::path& path) {
-  if (absl::EndsWithIgnoreCase(path.string(), ".npz")) {
-    ASSIGN_OR_RETURN(const NpzArchive archive, NpzArchive::Open(path));
-    const std::vector<std::string> keys = archive.Keys();
-    return archive.OpenArray(keys.size() == 1 ? keys[0] : "observations");
-  }
-  ASSIGN_OR_RETURN(ByteStream stream, OpenByteStream(path));
-  return NpyReader::Open(std::move(stream), path.string());
 }
 
 }  // namespace empower

@@ -8,7 +8,6 @@
 #include "lib/base/files.h"
 #include "lib/base/matrix.h"
 #include "lib/base/status.h"
-#include "lib/data/npy.h"
 
 namespace empower {
 
@@ -16,31 +15,30 @@ namespace empower {
 // taken there. An episode's last action has no recorded result, so L rows are L - 1 transitions.
 struct Dataset {
   Matrix observations;                // [rows, observation size]
-  Matrix actions;                     // [rows, action size], in [-1, 1]
+  Matrix actions;                     // [rows, action size]
   std::vector<int64_t> episode_ends;  // One past each episode's last row, ascending.
   Matrix qpos;                        // Simulator state by row. Written if present, never read.
   Matrix qvel;
+  std::vector<std::string> observation_names;  // By column; empty if the file has none.
+  std::vector<std::string> notes;              // What each array or column was taken for.
+  std::vector<std::string> judgements;         // What the loader decided from the numbers.
 
   // The rows whose next row is in the same episode.
   std::vector<int64_t> TransitionRows() const;
-  // Identifies the observations, actions and episodes, however the file stored them.
+  // Identifies the observations, actions and episodes.
   std::string Id() const;
+  // Gives each last row the action of the transition before it (or else the first), so that what a
+  // file held there, if anything, makes no difference. Needs a transition.
+  void ReplaceUnusedActions();
+  // INVALID_ARGUMENT unless all actions lie in [-1, 1], as those of the built-in worlds do.
+  absl::Status CheckUnitActions() const;
 };
 
-inline constexpr int64_t kMaxColumns = 4096;
-
-// INVALID_ARGUMENT unless both sizes are from 1 to kMaxColumns and `columns` index an observation.
+// INVALID_ARGUMENT unless both sizes are within the limits and `columns` index an observation.
 absl::Status CheckShape(int64_t observation_size, int64_t action_size,
                         const std::vector<int64_t>& columns = {});
 
-// Reads an .npz file with `observations`, `actions` and `terminals`. Errors name the file, the
-// array and the row. The result has at least one transition.
-absl::StatusOr<Dataset> LoadDataset(const fs::path& path);
-
 // Writes OGBench's .npz format. `comment` goes in the archive's comment, which NumPy ignores.
 absl::Status SaveDataset(const Dataset& dataset, const fs::path& path, std::string_view comment);
-
-// Opens an .npy array of states, or the `observations` (or only array) of an .npz file.
-absl::StatusOr<NpyReader> OpenStates(const fs::path& path);
 
 }  // namespace empower

@@ -1,8 +1,11 @@
 #include "lib/data/npz.h"
 
-#include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 #include <zip.h>
+
+#include <algorithm>
+
+#include "lib/data/npy.h"
 
 namespace empower {
 namespace {
@@ -26,24 +29,50 @@ absl::StatusOr<Archive> OpenZip(const fs::path& path, int flags) {
   return status;
 }
 
-// One file of an archive, which it keeps open.
-struct Entry {
-  std::shared_ptr<zip_t> archive;
-  std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file;
-  int64_t bytes_left;
+// One file of an archive, which it keeps open. Compressed data can only be read front to back, so
+// each place from which reading may go on has a cursor of its own.
+class Entry {
+ public:
+  Entry(std::shared_ptr<zip_t> archive, const zip_stat_t& info)
+      : archive_(std::move(archive)), index_(info.index), size_(static_cast<int64_t>(info.size)) {}
 
-  absl::Status Read(std::span<char> buffer) {
-    bytes_left -= std::ssize(buffer);
+  absl::Status Read(int64_t offset, std::span<char> buffer) {
+    auto waiting = cursors_.extract(offset);
+    Cursor cursor = waiting.empty() ? Cursor(zip_fopen_index(archive_.get(), index_, 0), zip_fclose)
+                                    : std::move(waiting.mapped());
+    if (cursor == nullptr) return Invalid(zip_strerror(archive_.get()));
+    zip_file_t* file = cursor.get();
+    const int64_t end = offset + std::ssize(buffer);
     // libzip compares the checksum only when a read goes past the end.
     char past_end = 0;
-    if (zip_fread(file.get(), buffer.data(), buffer.size()) == std::ssize(buffer) &&
-        (bytes_left > 0 || zip_fread(file.get(), &past_end, 1) == 0)) {
+    if ((!waiting.empty() || Skip(file, offset)) &&
+        zip_fread(file, buffer.data(), buffer.size()) == std::ssize(buffer) &&
+        (end < size_ || zip_fread(file, &past_end, 1) == 0)) {
+      cursors_.insert_or_assign(end, std::move(cursor));
       return absl::OkStatus();
     }
-    const bool reported = zip_error_code_zip(zip_file_get_error(file.get())) != ZIP_ER_OK;
-    return absl::DataLossError(absl::StrCat(
-        "the archive is damaged: ", reported ? zip_file_strerror(file.get()) : "wrong length"));
+    const bool reported = zip_error_code_zip(zip_file_get_error(file)) != ZIP_ER_OK;
+    return absl::DataLossError(absl::StrCat("the archive is damaged: ",
+                                            reported ? zip_file_strerror(file) : "wrong length"));
   }
+
+ private:
+  using Cursor = std::unique_ptr<zip_file_t, decltype(&zip_fclose)>;
+
+  // By reading, so that the checksum covers what is passed over.
+  static bool Skip(zip_file_t* file, int64_t bytes) {
+    std::vector<char> block(std::min<int64_t>(bytes, 1 << 16));
+    for (; bytes > 0; bytes -= std::ssize(block)) {
+      const int64_t length = std::min(bytes, std::ssize(block));
+      if (zip_fread(file, block.data(), length) != length) return false;
+    }
+    return true;
+  }
+
+  std::shared_ptr<zip_t> archive_;
+  zip_uint64_t index_;
+  int64_t size_;
+  std::map<int64_t, Cursor> cursors_;  // By offset.
 };
 
 }  // namespace
@@ -69,26 +98,19 @@ std::string NpzArchive::Comment() const {
   return comment != nullptr ? comment : "";
 }
 
-absl::StatusOr<NpyReader> NpzArchive::OpenArray(std::string_view key) const {
-  zip_stat_t info;
-  if (zip_stat(archive_.get(), absl::StrCat(key, ".npy").c_str(), 0, &info) != 0) {
-    return absl::NotFoundError(absl::StrCat(path_.string(), " has no array '", key,
-                                            "'; it has: ", absl::StrJoin(Keys(), ", ")));
-  }
+absl::StatusOr<ArrayReader> NpzArchive::OpenArray(const std::string& key) const {
   const std::string name = absl::StrCat(path_.string(), ": ", key);
+  zip_stat_t info;
+  if (zip_stat(archive_.get(), (key + ".npy").c_str(), 0, &info) != 0) {
+    return Invalid(name, ": not a NumPy .npy array");
+  }
   if (info.size / kMaxCompressionRatio > std::min(info.comp_size, fs::file_size(path_))) {
     return absl::DataLossError(
         absl::StrCat(name, ": the archive claims ", info.size, " bytes, more than it can hold"));
   }
-  const auto size = static_cast<int64_t>(info.size);
-  auto entry = std::make_shared<Entry>(
-      Entry{.archive = archive_,
-            .file = {zip_fopen_index(archive_.get(), info.index, 0), zip_fclose},
-            .bytes_left = size});
-  if (entry->file == nullptr) return Invalid(name, ": ", zip_strerror(archive_.get()));
-  return NpyReader::Open(
-      {.size = size, .read = [entry](std::span<char> buffer) { return entry->Read(buffer); }},
-      name);
+  return OpenNpy({.size = static_cast<int64_t>(info.size),
+                  .read = std::bind_front(&Entry::Read, std::make_shared<Entry>(archive_, info))},
+                 name);
 }
 
 absl::Status WriteNpz(const fs::path& path, const std::map<std::string, std::string>& arrays,

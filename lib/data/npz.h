@@ -8,22 +8,20 @@
 
 #include "lib/base/files.h"
 #include "lib/base/status.h"
-#include "lib/data/npy.h"
+#include "lib/data/array_reader.h"
 
 struct zip;
 
 namespace empower {
 
-// A NumPy .npz archive, stored or compressed. Arrays that are not asked for are never read.
-// Neither it nor its readers are thread-safe.
-class NpzArchive {
+// A NumPy .npz archive, stored or compressed. Neither it nor its readers are thread-safe.
+class NpzArchive final : public ArrayFile {
  public:
   static absl::StatusOr<NpzArchive> Open(const fs::path& path);
 
-  std::vector<std::string> Keys() const;
+  std::vector<std::string> Keys() const override;
+  absl::StatusOr<ArrayReader> OpenArray(const std::string& key) const override;
   std::string Comment() const;
-  // NOT_FOUND lists the arrays that there are. The reader may outlive this object.
-  absl::StatusOr<NpyReader> OpenArray(std::string_view key) const;
 
  private:
   fs::path path_;

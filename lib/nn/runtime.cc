@@ -4,6 +4,7 @@
 #include <ATen/Parallel.h>
 #include <absl/cleanup/cleanup.h>
 #include <malloc.h>
+#include <omp.h>
 
 #include <algorithm>
 
@@ -20,6 +21,12 @@ void ConfigureTorch() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
 }
+
+SerialInference::SerialInference() : threads_before_(at::get_num_threads()) {
+  omp_set_num_threads(1);
+}
+
+SerialInference::~SerialInference() { omp_set_num_threads(threads_before_); }
 
 absl::StatusOr<c10::Device> ChooseDevice(std::string_view name) {
   if (name == "cpu") return c10::Device(c10::kCPU);

@@ -3,6 +3,7 @@
 #include <absl/base/thread_annotations.h>
 #include <absl/synchronization/mutex.h>
 #include <c10/core/Device.h>
+#include <c10/core/InferenceMode.h>
 
 #include <cstdint>
 #include <functional>
@@ -17,6 +18,19 @@ namespace empower {
 // Sets the process up for many small tensor operations: one LibTorch thread unless a
 // TrainingThreads is alive, and freed memory kept for reuse. Call it first in main.
 void ConfigureTorch();
+
+// While it lives, the calling thread's tensor operations record no gradients and use no other
+// threads, however the program around them has configured LibTorch.
+class SerialInference {
+ public:
+  SerialInference();
+  SerialInference(const SerialInference&) = delete;
+  ~SerialInference();
+
+ private:
+  c10::InferenceMode no_autograd_;
+  int threads_before_;
+};
 
 // Takes "auto", "cpu" or "cuda".
 absl::StatusOr<c10::Device> ChooseDevice(std::string_view name);

@@ -73,7 +73,7 @@ void Plot::Axes(const std::string& x_label, const std::string& y_label) const {
     canvas.Text({.x = at.x - 7, .y = at.y}, Label(y), 1, 11);
   }
   canvas.Text({.x = frame.centre().x, .y = frame.high.y + 30}, x_label, 0.5);
-  canvas.Text({.x = frame.low.x - 18, .y = frame.low.y - 13}, y_label, 0.5);
+  canvas.Text({.x = frame.low.x - 44, .y = frame.low.y - 13}, y_label, 0);
 }
 
 void Plot::Walls(const FloorPlan& plan) const {

@@ -31,7 +31,7 @@ absl::Status Retry(std::string_view peer, const std::stop_token& stop,
   while (!stop.stop_requested()) {
     const absl::Status status = attempt();
     if (!absl::IsUnavailable(status) && !absl::IsDeadlineExceeded(status) &&
-        !absl::IsCancelled(status)) {
+        !absl::IsCancelled(status) && !absl::IsResourceExhausted(status)) {
       return Within(peer, status);
     }
     if (SleepUnlessStopped(absl::Milliseconds(100), stop)) {

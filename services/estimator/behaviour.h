@@ -7,11 +7,11 @@
 
 namespace empower {
 
-// Scaled transitions.
+// Transitions as the networks take them.
 struct Transitions {
-  at::Tensor states;       // [rows, observation size]
+  at::Tensor states;       // [rows, features]
   at::Tensor actions;      // [rows, action size]
-  at::Tensor next_states;  // [rows, observation size]
+  at::Tensor next_states;  // [rows, features]
 };
 
 // What the data's actions are like. Variances are means over action columns and held-out rows.

@@ -19,23 +19,38 @@ struct SkillNetworks;
 // A trained estimator. Immutable, thread-safe and cheap to copy. It takes raw observations.
 class Model {
  public:
+  // States that one core scores in a few milliseconds.
+  static constexpr int64_t kSliceStates = 100;
+
   static absl::StatusOr<Model> Load(const fs::path& path, std::string_view device = "auto");
   static absl::StatusOr<Model> FromFile(const TensorFile& file, std::string_view device);
 
   // Ê of each row, in nats; large inputs use all cores. A wrong width, or a row whose values are
   // not finite or overflow the networks, is INVALID_ARGUMENT. Errors count rows from `first_row`.
   absl::StatusOr<std::vector<float>> Empowerment(const Matrix& states, int64_t first_row = 0) const;
-  // The action of skill `skills[i]` in row i, without noise. The sizes must be right.
-  Matrix SkillActions(const Matrix& states, const std::vector<int64_t>& skills) const;
+  // Ê of whole rows of the right width, on the calling thread alone. A bad row gives NaN.
+  std::vector<float> Score(std::span<const float> states) const;
+
+  // The action of skill `skills[i]` in row i, without noise and in the data's units.
+  absl::StatusOr<Matrix> SkillActions(const Matrix& states,
+                                      const std::vector<int64_t>& skills) const;
+
+  // Whether any value is beyond its column's range in the training data by a tenth of that range.
+  bool IsOutOfDistribution(std::span<const float> state) const;
 
   const ModelInfo& info() const { return info_; }
-  // The file's checksum.
+  // A digest of the weights that answer queries.
   const std::string& id() const { return id_; }
 
  private:
+  absl::Status CheckWidth(const Matrix& states) const;
+
   ModelInfo info_;
   std::string id_;
   std::shared_ptr<const SkillNetworks> networks_;
 };
+
+// INVALID_ARGUMENT naming the first state whose result is NaN. Each state has `width` results.
+absl::Status CheckResults(std::span<const float> results, int64_t width = 1, int64_t first_row = 0);
 
 }  // namespace empower

@@ -1,13 +1,16 @@
 #include "services/estimator/model_info.h"
 
+#include <absl/strings/str_join.h>
+
 #include "lib/base/json.h"
 #include "lib/data/dataset.h"
 #include "lib/data/metadata.h"
 
 namespace empower {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelInfo, observation_size, action_size, position_columns, env,
-                                   data_id, seed, updates_done, mean_empowerment)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelInfo, observation_size, action_size, observation_names,
+                                   observation_low, observation_high, position_columns, env,
+                                   data_id, seed, updates_done, mean_empowerment, found_control)
 
 namespace {
 
@@ -21,10 +24,15 @@ SettingValues LearningValues(const EstimatorSettings& settings) {
 
 }  // namespace
 
+std::vector<std::string> ModelInfo::ColumnNames() const {
+  return observation_names.empty() ? std::vector<std::string>(observation_size) : observation_names;
+}
+
 SettingValues ModelInfo::Identity() const {
   SettingValues values = LearningValues(settings);
   values["the dataset"] = data_id;
   values["--env"] = env.empty() ? "not given" : env;
+  values["--future"] = position_columns.empty() ? "all" : absl::StrJoin(position_columns, ",");
   values["--seed"] = absl::StrCat(seed);
   return values;
 }
@@ -38,6 +46,11 @@ absl::StatusOr<ModelInfo> ModelInfo::Load(const TensorFile& file) {
   ASSIGN_OR_RETURN(ModelInfo info, MetadataAs<ModelInfo>(file, "info"));
   ASSIGN_OR_RETURN(info.settings, MetadataAsSettings<EstimatorSettings>(file));
   RETURN_IF_ERROR(CheckShape(info.observation_size, info.action_size, info.position_columns));
+  for (const int64_t size : {std::ssize(info.ColumnNames()), std::ssize(info.observation_low),
+                             std::ssize(info.observation_high)}) {
+    if (size != info.observation_size)
+      return Invalid("the columns' names or ranges are incomplete");
+  }
   return info;
 }
 

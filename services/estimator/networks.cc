@@ -3,7 +3,8 @@
 #include <ATen/ATen.h>
 
 #include <cmath>
-#include <vector>
+
+#include "lib/nn/waves.h"
 
 namespace empower {
 
@@ -17,9 +18,12 @@ MlpShape EstimatorShape(const EstimatorSettings& settings, int64_t inputs, int64
 }
 
 SkillNetworks::SkillNetworks(const ModelInfo& info, TensorRng& rng)
-    : scaler(info.observation_size, rng.device()),
+    : position_columns(info.position_columns),
+      position_octaves(info.settings.position_octaves),
+      feature_count(info.observation_size + WaveCount(position_columns, position_octaves)),
+      scaler(info.observation_size, rng.device()),
       action_scaler(info.action_size, rng.device()),
-      phi_v(EstimatorShape(info.settings, info.observation_size + info.settings.skills,
+      phi_v(EstimatorShape(info.settings, feature_count + info.settings.skills,
                            info.settings.embedding_size),
             rng),
       policy(EstimatorShape(info.settings, phi_v.shape().inputs, info.action_size, false), rng,
@@ -27,6 +31,10 @@ SkillNetworks::SkillNetworks(const ModelInfo& info, TensorRng& rng)
       readout(info.settings.skills, info.settings.embedding_size, info.settings.readout_draws,
               rng.device()),
       one_hots(at::eye(info.settings.skills, rng.device())) {}
+
+at::Tensor SkillNetworks::Features(const at::Tensor& observations) const {
+  return WithWaves(scaler(observations), position_columns, position_octaves);
+}
 
 at::Tensor SkillNetworks::WithSkills(const at::Tensor& states, const at::Tensor& skills) const {
   return at::cat({states, one_hots.index_select(0, skills)}, 1);
@@ -42,7 +50,7 @@ at::Tensor SkillNetworks::Embed(const at::Tensor& states) const {
 
 at::Tensor SkillNetworks::Empowerment(const at::Tensor& observations) const {
   constexpr int64_t kBlockStates = 20;  // Keeps the read-out's [K, M] matrices in the cache.
-  const at::Tensor states = scaler(observations);
+  const at::Tensor states = Features(observations);
   const at::Tensor values = at::empty({states.size(0)}, states.options());
   for (int64_t first = 0; first < states.size(0); first += kBlockStates) {
     const int64_t end = first + kBlockStates;

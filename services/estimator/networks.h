@@ -3,6 +3,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <vector>
 
 #include "lib/nn/mlp.h"
 #include "lib/nn/scaler.h"
@@ -11,11 +12,13 @@
 
 namespace empower {
 
-// The parts of the estimator that outlive training. `states` are always scaled observations
-// [rows, observation size], and `skills` are indices [rows]. Const methods are thread-safe.
+// The parts of the estimator that outlive training. `states` are always features
+// [rows, feature_count], and `skills` are indices [rows]. Const methods are thread-safe.
 struct SkillNetworks {
   SkillNetworks(const ModelInfo& info, TensorRng& rng);
 
+  // Raw observations, scaled and with waves of their positions.
+  at::Tensor Features(const at::Tensor& observations) const;
   // [states, one-hot skills]: the input of φ_V and μ.
   at::Tensor WithSkills(const at::Tensor& states, const at::Tensor& skills) const;
   // u_z = φ_V(s, z) / σ for every skill, as a constant [rows, K, d].
@@ -27,6 +30,9 @@ struct SkillNetworks {
 
   void Name(NamedTensors& tensors) const;
 
+  std::vector<int64_t> position_columns;
+  int64_t position_octaves;
+  int64_t feature_count;
   Scaler scaler;
   Scaler action_scaler;  // Networks see actions in [−1, 1].
   Mlp phi_v;

@@ -1,106 +1,83 @@
 #include "services/estimator/service.h"
 
 #include <absl/log/absl_log.h>
+#include <sys/stat.h>
 
-#include "empower/v1/estimator.grpc.pb.h"
-#include "lib/base/latest.h"
+#include <array>
+
 #include "lib/base/threads.h"
 #include "lib/rpc/host.h"
-#include "lib/rpc/repeated.h"
-#include "lib/rpc/status.h"
+#include "services/estimator/handler.h"
 
 namespace empower {
 namespace {
 
-constexpr int kMaxQueryStates = 65'536;
-
-absl::StatusOr<Matrix> StatesOf(const v1::QueryRequest& request, int64_t width) {
-  if (request.states_size() > kMaxQueryStates) {
-    return Invalid("a query takes at most ", kMaxQueryStates, " states, not ",
-                   request.states_size());
-  }
-  Matrix states{.columns = width};
-  for (const v1::State& state : request.states()) {
-    if (state.values_size() != width) {
-      return Invalid("states[", states.rows(), "] has ", state.values_size(),
-                     " values; this model takes ", width);
-    }
-    states.Append(state.values());
-  }
-  return states;
+// Differs after any write to the file, or if another takes its place. Zeros if there is none.
+std::array<int64_t, 4> Stamp(const fs::path& path) {
+  struct stat info{};
+  stat(path.c_str(), &info);
+  return {static_cast<int64_t>(info.st_ino), info.st_size, info.st_ctim.tv_sec,
+          info.st_ctim.tv_nsec};
 }
 
-class EstimatorHandler final : public v1::EstimatorService::Service {
- public:
-  explicit EstimatorHandler(Metrics& metrics)
-      : scored_(metrics.Counter("estimator_states_total", "States whose Ê was served.")) {}
-
-  void SetModel(Model model) { model_.Set(std::move(model)); }
-
-  grpc::Status Query(grpc::ServerContext* /*context*/, const v1::QueryRequest* request,
-                     v1::QueryResponse* response) override {
-    return Answer([&]() -> absl::Status {
-      ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
-      ASSIGN_OR_RETURN(const Matrix states, StatesOf(*request, model->info().observation_size));
-      ASSIGN_OR_RETURN(const std::vector<float> values, model->Empowerment(states));
-      AppendTo(response->mutable_empowerment(), values);
-      response->set_model_id(model->id());
-      scored_.Increment(static_cast<double>(values.size()));
-      return absl::OkStatus();
-    });
+// Callers go on sending the states that they sent before, so those must still fit.
+absl::StatusOr<Model> LoadSuccessor(const EstimatorJob& job, const ModelInfo& current) {
+  ASSIGN_OR_RETURN(Model model, Model::Load(job.watched, job.device));
+  const ModelInfo& info = model.info();
+  const bool both_named = !info.observation_names.empty() && !current.observation_names.empty();
+  if (info.observation_size != current.observation_size ||
+      info.action_size != current.action_size ||
+      (both_named && info.observation_names != current.observation_names)) {
+    return Refused(job.watched.string(), " takes other columns; restart to serve it");
   }
+  return model;
+}
 
-  grpc::Status GetModelInfo(grpc::ServerContext* /*context*/,
-                            const v1::GetModelInfoRequest* /*request*/,
-                            v1::GetModelInfoResponse* response) override {
-    return Answer([&]() -> absl::Status {
-      ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
-      const ModelInfo& info = model->info();
-      response->set_model_id(model->id());
-      response->set_observation_size(static_cast<int32_t>(info.observation_size));
-      response->set_action_size(static_cast<int32_t>(info.action_size));
-      response->set_skills(static_cast<int32_t>(info.settings.skills));
-      response->set_mean_empowerment(static_cast<float>(info.mean_empowerment));
-      return absl::OkStatus();
-    });
-  }
-
- private:
-  absl::StatusOr<std::shared_ptr<const Model>> Current() const {
-    std::shared_ptr<const Model> model = model_.Get();
-    if (model == nullptr) return absl::UnavailableError("the model is still loading or training");
-    return model;
-  }
-
-  prometheus::Counter& scored_;
-  Latest<Model> model_;
-};
+void Export(const TrainingReport& report, Metrics& metrics) {
+  metrics.Gauge("estimator_value_loss", "L_Q + L_V of a recent update.").Set(report.value_loss);
+  metrics.Gauge("estimator_policy_loss", "L_π of a recent update.").Set(report.policy_loss);
+  metrics.Gauge("estimator_cloning_weight", "α in a recent update.").Set(report.cloning_weight);
+}
 
 }  // namespace
 
-absl::Status ServeEstimator(const Endpoints& endpoints, const ModelSource& source,
+absl::Status ServeEstimator(const Endpoints& endpoints, const EstimatorJob& job,
                             const std::stop_token& stop) {
   Metrics metrics;
   auto& updates = metrics.Gauge("estimator_updates", "Updates that the model has had.");
-  auto& value_loss = metrics.Gauge("estimator_value_loss", "L_Q + L_V of a recent update.");
-  auto& policy_loss = metrics.Gauge("estimator_policy_loss", "L_π of a recent update.");
   auto& mean = metrics.Gauge("estimator_mean_empowerment_nats", "Mean Ê over the training data.");
-  EstimatorHandler handler(metrics);
+  auto& refused =
+      metrics.Counter("estimator_refused_models_total", "New files that were not served.");
+  Latest<Model> models;
+  EstimatorHandler handler(models, job.queue, metrics);
   ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, handler,
                                           v1::EstimatorService::service_full_name(), metrics));
+  const auto serve = [&](const Model& model) {
+    updates.Set(static_cast<double>(model.info().updates_done));
+    mean.Set(model.info().mean_empowerment);
+    models.Set(model);
+    host.SetReady();
+    ABSL_LOG(INFO) << "serving model " << model.id();
+  };
 
-  ASSIGN_OR_RETURN(const Model model, source([&](const TrainingReport& report) {
-                     updates.Set(static_cast<double>(report.updates));
-                     value_loss.Set(report.value_loss);
-                     policy_loss.Set(report.policy_loss);
-                     mean.Set(report.mean_empowerment);
-                   }));
-  updates.Set(static_cast<double>(model.info().updates_done));
-  mean.Set(model.info().mean_empowerment);
-  handler.SetModel(model);
-  host.SetReady();
-  ABSL_LOG(INFO) << "serving model " << model.id();
-  while (SleepUnlessStopped(absl::Hours(1), stop)) {
+  auto stamp = Stamp(job.watched);
+  ASSIGN_OR_RETURN(const Model first, job.first_model([&](const TrainingReport& report) {
+    updates.Set(static_cast<double>(report.updates));
+    mean.Set(report.mean_empowerment);
+    Export(report, metrics);
+  }));
+  serve(first);
+
+  while (SleepUnlessStopped(absl::Milliseconds(250), stop)) {
+    if (const auto now = Stamp(job.watched); std::exchange(stamp, now) == now) continue;
+    const absl::Status status = Catching([&]() -> absl::Status {
+      ASSIGN_OR_RETURN(const Model successor, LoadSuccessor(job, first.info()));
+      if (successor.id() != models.Get()->id()) serve(successor);
+      return absl::OkStatus();
+    });
+    if (status.ok()) continue;
+    refused.Increment();
+    ABSL_LOG(WARNING) << "keeping model " << models.Get()->id() << ": " << status.message();
   }
   return absl::OkStatus();
 }

@@ -2,20 +2,29 @@
 
 #include <functional>
 #include <stop_token>
+#include <string>
 
 #include "lib/base/status.h"
 #include "lib/rpc/endpoints.h"
 #include "services/estimator/model.h"
+#include "services/estimator/query_queue.h"
 #include "services/estimator/training.h"
 
 namespace empower {
 
-// Loads or trains the model to serve, passing on any training reports.
-using ModelSource = std::function<absl::StatusOr<Model>(const TrainingObserver&)>;
+struct EstimatorJob {
+  // Loads or trains the first model, passing on any training reports.
+  std::function<absl::StatusOr<Model>(const TrainingObserver&)> first_model;
+  // Whenever this file changes, the model in it takes over, unless it is damaged or takes other
+  // columns. Empty for no such file.
+  fs::path watched;
+  std::string device = "auto";
+  QueueSettings queue;
+};
 
-// Serves EstimatorService until stopped. It answers health checks and metrics at once, and is
-// ready when `source` has returned.
-absl::Status ServeEstimator(const Endpoints& endpoints, const ModelSource& source,
+// Serves EstimatorService until stopped. It answers health checks and metrics at once, and is ready
+// when it has its first model.
+absl::Status ServeEstimator(const Endpoints& endpoints, const EstimatorJob& job,
                             const std::stop_token& stop);
 
 }  // namespace empower

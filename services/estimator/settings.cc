@@ -12,6 +12,8 @@ void EstimatorSettings::Bind(SettingsTable& table) {
   table.Add("estimator.standardise", standardise, "scale observations by the data's statistics");
   table.Add("estimator.position_gain", position_gain, {0.01, 100},
             "factor on standardised positions, if known");
+  table.Add("estimator.position_octaves", position_octaves, {0, 8},
+            "frequencies of sine and cosine features of positions");
   table.Add("estimator.future", future, {"position", "state"},
             "what ψ sees: position (if known) or state");
   table.Add("estimator.discount", discount, {0.01, 0.9999}, "γ, how far the future reaches");

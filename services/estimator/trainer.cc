@@ -10,11 +10,14 @@
 namespace empower {
 namespace {
 
-std::vector<int64_t> FutureColumns(const ModelInfo& info) {
-  if (info.settings.future == "position" && !info.position_columns.empty()) {
-    return info.position_columns;
-  }
-  return AllColumns(info.observation_size);
+// The features that ψ sees: all, or else the positions and their waves.
+std::vector<int64_t> FutureColumns(const ModelInfo& info, int64_t feature_count) {
+  std::vector<int64_t> columns = AllColumns(feature_count);
+  if (info.settings.future == "state" || info.position_columns.empty()) return columns;
+  std::erase_if(columns, [&](int64_t column) {
+    return column < info.observation_size && std::ranges::count(info.position_columns, column) == 0;
+  });
+  return columns;
 }
 
 SkillNetworks FittedNetworks(const ModelInfo& info, const Dataset& data, TensorRng& rng) {
@@ -37,8 +40,8 @@ at::Tensor ActionsOf(const Dataset& data, bool shuffled, TensorRng& rng) {
 EstimatorTrainer::EstimatorTrainer(const ModelInfo& info, const Dataset& data, TensorRng rng)
     : settings_(info.settings),
       seed_(info.seed),
-      future_columns_(FutureColumns(info)),
       networks_(FittedNetworks(info, data, rng)),
+      future_columns_(FutureColumns(info, networks_.feature_count)),
       phi_q_(EstimatorShape(settings_, networks_.phi_v.shape().inputs + info.action_size,
                             settings_.embedding_size),
              rng),
@@ -63,9 +66,9 @@ std::optional<Behaviour> EstimatorTrainer::FitBehaviour(TensorRng& rng) const {
 
 Transitions EstimatorTrainer::Gather(const at::Tensor& numbers) const {
   const at::Tensor rows = transition_rows_.index_select(0, numbers);
-  return {.states = networks_.scaler(observations_.index_select(0, rows)),
+  return {.states = networks_.Features(observations_.index_select(0, rows)),
           .actions = networks_.action_scaler(actions_.index_select(0, rows)),
-          .next_states = networks_.scaler(observations_.index_select(0, rows + 1))};
+          .next_states = networks_.Features(observations_.index_select(0, rows + 1))};
 }
 
 EstimatorTrainer::Batch EstimatorTrainer::Sample(TensorRng& rng) const {

@@ -61,8 +61,8 @@ class EstimatorTrainer {
 
   EstimatorSettings settings_;
   uint64_t seed_;
-  std::vector<int64_t> future_columns_;  // What ψ sees.
   SkillNetworks networks_;
+  std::vector<int64_t> future_columns_;  // What ψ sees.
   Mlp phi_q_;
   Mlp psi_;
   Mlp target_phi_q_;

@@ -94,24 +94,29 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
     ASSIGN_OR_RETURN(OutputLock taken, OutputLock::Take(job.out));
     lock.emplace(std::move(taken));
   }
+  const Moments moments = Moments::Of(data.observations);
   ModelInfo info{.settings = job.settings,
                  .observation_size = data.observations.columns,
                  .action_size = data.actions.columns,
+                 .observation_names = data.observation_names,
+                 .observation_low = moments.low,
+                 .observation_high = moments.high,
                  .position_columns = job.position_columns,
                  .env = job.env,
                  .data_id = data.Id(),
                  .seed = job.seed};
   ASSIGN_OR_RETURN(const std::optional<TensorFile> earlier, EarlierWork(job, info));
 
-  EstimatorTrainer trainer(info, data, TensorRng(job.seed, device));
   if (earlier.has_value()) {
     ASSIGN_OR_RETURN(const ModelInfo stored, ModelInfo::Load(*earlier));
-    if (stored.updates_done == job.settings.updates && !fs::exists(PartialPath(job))) {
+    info.updates_done = stored.updates_done;
+    if (info.updates_done == job.settings.updates && !fs::exists(PartialPath(job))) {
       return Model::FromFile(*earlier, job.device);
     }
-    RETURN_IF_ERROR(RestoreTensors(*earlier, trainer.Tensors()));
-    info.updates_done = stored.updates_done;
   }
+  EstimatorTrainer trainer(info, data, TensorRng(job.seed, device));
+  info.found_control = trainer.found_control();
+  if (earlier.has_value()) RETURN_IF_ERROR(RestoreTensors(*earlier, trainer.Tensors()));
   RETURN_IF_ERROR(Train(trainer, info, job, stop));
 
   info.mean_empowerment = trainer.MeanEmpowerment(kFinalStates);

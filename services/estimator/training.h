@@ -27,7 +27,7 @@ using TrainingObserver = std::function<void(const TrainingReport&)>;
 struct TrainingJob {
   EstimatorSettings settings;
   std::string env;                        // Recorded in the model; may be empty.
-  std::vector<int64_t> position_columns;  // Empty if unknown.
+  std::vector<int64_t> position_columns;  // What counts as the future; empty for everything.
   uint64_t seed = 0;
   std::string device = "auto";
   fs::path out;  // If empty, nothing is written.

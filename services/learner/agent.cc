@@ -68,10 +68,10 @@ at::Tensor Agent::CriticLoss(const AgentBatch& batch, const at::Tensor& states,
   for (size_t i = 0; i < phis_.size(); ++i) {
     critic = critic + contrast(PairLogits(phis_[i](inputs), psis_[i](goals)));
   }
-  const at::Tensor targets = batch.bonus_targets.clone();
-  targets.slice(0, 0, batch.offline_rows).add_(settings_.origin_bonus);
   at::Tensor bonus = at::zeros({}, states.options());
-  for (const Mlp& head : bonuses_) bonus = bonus + BonusLoss(head(inputs).squeeze(1), targets);
+  for (const Mlp& head : bonuses_) {
+    bonus = bonus + BonusLoss(head(inputs).squeeze(1), batch.bonus_targets);
+  }
 
   readings["critic_loss"] = critic.detach();
   readings["bonus_loss"] = bonus.detach();
@@ -89,7 +89,7 @@ at::Tensor Agent::ActorLoss(const AgentBatch& batch, const at::Tensor& states,
                            std::sqrt(static_cast<double>(settings_.embedding_size));
   const at::Tensor bonus =
       bonuses_.empty() ? at::zeros({}, states.options()) : LowestOutput(bonuses_, inputs).mean();
-  const at::Tensor anchor = AnchorLoss(actions, batch.actions, batch.offline_rows);
+  const at::Tensor anchor = AnchorLoss(actions, batch.actions);
   const at::Tensor loss = temperature_.Loss(log_density) - value -
                           (settings_.bonus_weight * bonus) + (settings_.anchor_weight * anchor);
 

@@ -17,7 +17,6 @@ namespace empower {
 
 // Raw rows from replay. B is the batch size.
 struct AgentBatch {
-  int64_t offline_rows = 0;  // They come first.
   at::Tensor observations;   // [B, observation size]
   at::Tensor actions;        // [B, action size]
   at::Tensor critic_goals;   // [B, goal columns]

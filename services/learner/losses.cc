@@ -2,7 +2,6 @@
 
 #include <ATen/ATen.h>
 
-#include <algorithm>
 #include <cmath>
 
 namespace empower {
@@ -27,9 +26,8 @@ at::Tensor BonusLoss(const at::Tensor& prediction, const at::Tensor& targets) {
   return at::dot(error, error) / known.sum().clamp_min(1);
 }
 
-at::Tensor AnchorLoss(const at::Tensor& chosen, const at::Tensor& recorded, int64_t rows) {
-  return at::mse_loss(chosen.slice(0, 0, rows), recorded.slice(0, 0, rows), at::Reduction::Sum) /
-         std::max<int64_t>(rows, 1);
+at::Tensor AnchorLoss(const at::Tensor& chosen, const at::Tensor& recorded) {
+  return at::mse_loss(chosen, recorded, at::Reduction::Sum) / chosen.size(0);
 }
 
 }  // namespace empower

@@ -18,7 +18,8 @@ at::Tensor SoftmaxContrastiveLoss(const at::Tensor& logits);
 // The mean squared error over the rows [B] whose target is not NaN; 0 if there are none.
 at::Tensor BonusLoss(const at::Tensor& prediction, const at::Tensor& targets);
 
-// mean ‖a_π − a‖² over the first `rows` rows of [B, action size]; 0 if there are none.
-at::Tensor AnchorLoss(const at::Tensor& chosen, const at::Tensor& recorded, int64_t rows);
+// mean ‖a_π − a‖² for actions [B, action size]. It covers online rows too: left free there, the
+// actor follows the critic's errors in just the states that it visits.
+at::Tensor AnchorLoss(const at::Tensor& chosen, const at::Tensor& recorded);
 
 }  // namespace empower

@@ -39,7 +39,8 @@ Page Report(const RunFolder& folder, const RunJob& job, const RunSummary& summar
                     *png);
   }
   page.AddPicture("Learning",
-                  absl::StrFormat("Each point is %d episodes, and the last is %d.",
+                  absl::StrFormat("Each point is %d episodes, and the last is %d. A point at 0 "
+                                  "steps is the agent after learning from the offline data alone.",
                                   job.run.evaluation_episodes, summary.episodes),
                   DrawSuccessCurve(history.SuccessCurve()));
   page.AddPicture("The final agent", "The episodes of the last evaluation. A dot marks each end.",

@@ -19,8 +19,7 @@ PolicySpec RunJob::policy_spec() const {
                                                      : AllColumns(spec.observation_size),
           .position_octaves = learner.position_octaves,
           .width = learner.width,
-          .depth = learner.depth,
-          .layer_norm = learner.actor_layer_norm};
+          .depth = learner.depth};
 }
 
 SettingValues RunJob::Identity(const std::string& data_id, const std::string& model_id) const {

@@ -34,12 +34,25 @@ class Schedule {
     return std::min(StepsNeeded(update) + settings_.slack_steps, settings_.env_steps);
   }
 
-  // Whether an update is the last of one of `parts` equal parts of the run.
-  bool EndsPart(int64_t update, int64_t parts) const {
-    return update * parts / total_updates() > (update - 1) * parts / total_updates();
+  // After the offline updates, and then evenly to the end.
+  bool IsEvaluated(int64_t update) const {
+    const int64_t online = update - settings_.offline_updates;
+    return online == 0 ||
+           (online > 0 &&
+            EndsPart(online, total_updates() - settings_.offline_updates, settings_.evaluations));
+  }
+
+  // Whether an update gets a row in the history.
+  bool IsRecorded(int64_t update) const {
+    return IsEvaluated(update) || EndsPart(update, total_updates(), /*parts=*/200);
   }
 
  private:
+  // Whether `step` is the last of one of `parts` equal parts of 1 to `total`.
+  static bool EndsPart(int64_t step, int64_t total, int64_t parts) {
+    return step * parts / total > (step - 1) * parts / total;
+  }
+
   RunSettings settings_;
 };
 

@@ -20,17 +20,15 @@ void LearnerSettings::Bind(SettingsTable& table) {
   table.Add("learner.critic_heads", critic_heads, {1, 8}, "critics trained; the actor uses one");
   table.Add("learner.critic_loss", critic_loss, {"softmax", "binary"}, "softmax or binary");
   table.Add("learner.discount", discount, {0.01, 1}, "γ of the critic's goals");
-  table.Add("learner.actor_layer_norm", actor_layer_norm, "LayerNorm in the actor");
   table.Add("learner.actor_discount", actor_discount, {0.01, 1},
             "γ of the actor's goals; 1 is uniform");
   table.Add("learner.temperature", temperature, {1e-6, 100}, "first weight of the entropy");
   table.Add("learner.target_entropy", target_entropy, {-5, 0.69}, "per action dimension");
   table.Add("learner.anchor_weight", anchor_weight, {0, 1000},
-            "pull towards the data's action on offline rows");
+            "pull towards each row's recorded action");
   table.Add("learner.averaging", averaging, {1e-6, 1},
             "rate of the averaged actor that is evaluated; 1 is none");
   table.Add("learner.bonus_weight", bonus_weight, {0, 1000}, "β; 0 turns the bonus off");
-  table.Add("learner.origin_bonus", origin_bonus, {0, 100}, "added to B's target on offline rows");
   table.Add("learner.bonus_heads", bonus_heads, {1, 8},
             "bonus networks; the actor uses the lowest");
   table.Add("learner.bonus_width", bonus_width, {2, 2048}, "units in each of their hidden layers");
@@ -45,7 +43,7 @@ void RunSettings::Bind(SettingsTable& table) {
   table.Add("run.updates_per_step", updates_per_step, {1e-3, 100}, "the pace after that");
   table.Add("run.slack_steps", slack_steps, {0, 1e9}, "how far actors may run ahead of the pace");
   table.Add("run.publish_interval", publish_interval, {1, 1e9}, "updates between new weights");
-  table.Add("run.evaluations", evaluations, {1, 1000}, "evenly spaced, the final one included");
+  table.Add("run.evaluations", evaluations, {1, 1000}, "evenly spaced over the online updates");
   table.Add("run.evaluation_episodes", evaluation_episodes, {1, 10'000}, "in each but the final");
   table.Add("run.final_episodes", final_episodes, {1, 10'000}, "in the final evaluation");
   table.Add("run.threads", threads, {0, 1024}, "most cores for the learner; 0 is all");

@@ -14,7 +14,7 @@ struct LearnerSettings {
   int64_t embedding_size = 64;
   bool standardise = true;
   double position_gain = 2;
-  int64_t position_octaves = 0;
+  int64_t position_octaves = 3;
   std::string goal = "position";
 
   int64_t batch_size = 256;
@@ -25,7 +25,6 @@ struct LearnerSettings {
   std::string critic_loss = "softmax";
   double discount = 0.99;
 
-  bool actor_layer_norm = false;
   double actor_discount = 1;
   double temperature = 0.1;
   double target_entropy = -0.5;
@@ -33,7 +32,6 @@ struct LearnerSettings {
   double averaging = 0.002;
 
   double bonus_weight = 10;
-  double origin_bonus = 0;
   int64_t bonus_heads = 1;
   int64_t bonus_width = 128;
   int64_t bonus_depth = 2;
@@ -45,12 +43,12 @@ struct LearnerSettings {
 struct RunSettings {
   std::string task = "paper";
   int64_t env_steps = 0;
-  int64_t offline_updates = 0;
-  int64_t warmup_steps = 1000;
-  double updates_per_step = 0.5;
+  int64_t offline_updates = 15'000;
+  int64_t warmup_steps = 10'000;
+  double updates_per_step = 0.1;
   int64_t slack_steps = 400;
   int64_t publish_interval = 100;
-  int64_t evaluations = 8;
+  int64_t evaluations = 5;
   int64_t evaluation_episodes = 25;
   int64_t final_episodes = 100;
   int64_t threads = 2;

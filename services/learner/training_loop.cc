@@ -14,7 +14,6 @@ namespace empower {
 namespace {
 
 constexpr absl::Duration kCheckpointInterval = absl::Seconds(20);
-constexpr int64_t kHistoryRows = 200;
 
 // On the CPU the result views the message.
 AgentBatch BatchOf(const v1::SampleResponse& message, const PolicySpec& spec, at::Device device) {
@@ -23,8 +22,7 @@ AgentBatch BatchOf(const v1::SampleResponse& message, const PolicySpec& spec, at
   };
   const std::vector<at::Tensor> goals =
       on_device(message.goals(), 2 * std::ssize(spec.goal_columns)).chunk(2, 1);
-  return {.offline_rows = message.offline_rows(),
-          .observations = on_device(message.observations(), spec.observation_size),
+  return {.observations = on_device(message.observations(), spec.observation_size),
           .actions = on_device(message.actions(), spec.action_size),
           .critic_goals = goals.at(0),
           .actor_goals = goals.at(1),
@@ -88,8 +86,8 @@ class TrainingLoop {
       history_.seconds = absl::ToDoubleSeconds(absl::Now() - started_at_);
       RaiseTo(updates, static_cast<double>(update));
 
-      const bool evaluating = schedule_.EndsPart(update, job_.run.evaluations);
-      const bool recording = evaluating || schedule_.EndsPart(update, kHistoryRows);
+      const bool evaluating = schedule_.IsEvaluated(update);
+      const bool recording = schedule_.IsRecorded(update);
       if (recording || update % job_.run.publish_interval == 0) RETURN_IF_ERROR(Publish());
       if (recording) RETURN_IF_ERROR(Record());
       if (evaluating && update < schedule_.total_updates()) Submit(job_.run.evaluation_episodes);

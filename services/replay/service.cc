@@ -4,6 +4,7 @@
 #include <absl/time/clock.h>
 
 #include "lib/base/threads.h"
+#include "lib/data/load.h"
 #include "lib/rpc/host.h"
 #include "services/replay/handler.h"
 #include "services/replay/remote_scorer.h"
@@ -55,7 +56,8 @@ absl::Status ServeReplay(const Endpoints& endpoints, const ReplayJob& job,
       Host host, Host::Start(endpoints, handler, v1::ReplayService::service_full_name(), metrics));
   TaskGroup tasks(stop);
 
-  ASSIGN_OR_RETURN(Dataset dataset, LoadDataset(job.data));
+  ASSIGN_OR_RETURN(Dataset dataset, LoadDataset(job.data, job.reading, stop));
+  RETURN_IF_ERROR(Within(job.data, dataset.CheckUnitActions()));
   ASSIGN_OR_RETURN(const RemoteScorer scorer, ConnectScorer(job.estimator, dataset, tasks.stop()));
   ASSIGN_OR_RETURN(const std::shared_ptr<ReplayBuffer> buffer, OpenBuffer(job, dataset, scorer));
   dataset = {};

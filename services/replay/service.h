@@ -5,6 +5,7 @@
 
 #include "lib/base/files.h"
 #include "lib/base/status.h"
+#include "lib/data/log.h"
 #include "lib/rpc/endpoints.h"
 #include "services/replay/settings.h"
 
@@ -12,7 +13,8 @@ namespace empower {
 
 struct ReplayJob {
   ReplaySettings settings;
-  fs::path data;
+  std::string data;
+  DataOptions reading;
   fs::path store;  // The journal.
   std::string estimator;
 };

@@ -1,6 +1,8 @@
 #include "lib/data/dataset.h"
 
+#include "lib/data/load.h"
 #include "lib/data/moments.h"
+#include "lib/data/npy.h"
 #include "tests/support/testing.h"
 #include "tests/support/toys.h"
 
@@ -31,29 +33,14 @@ TEST(DatasetTest, ReadsWhatNumpyWrites) {
   EXPECT_THAT(data.TransitionRows(), ElementsAre(0, 1, 2, 4));
 }
 
-TEST(DatasetTest, OtherWaysOfSavingGiveTheSameData) {
-  const std::string id = Must(LoadAfter("save()")).Id();
-  for (const char* python : {
-           "save(np.savez)",
-           "save(observations=o.astype('>f8'), actions=a.astype('f2'))",
-           "save(observations=np.asfortranarray(o).astype('i8'), terminals=t.astype('f4')[:, "
-           "None])",
-           "save(notes=np.array([{}], object), terminals=np.arange(6) == 3)",
-       }) {
-    EXPECT_EQ(Must(LoadAfter(python)).Id(), id) << python;
-  }
-}
-
 TEST(DatasetTest, BrokenFileNamesTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"save(actions=a[:5])", "d.npz: actions has 5 rows, but observations has 6"},
       {"o[4, 1] = np.nan; save()", "d.npz: observations: row 4, column 1 is nan"},
-      {"a[2, 0] = 3; save()", "actions: row 2 holds 3"},
-      {"save(actions=np.zeros(6, int))", "discrete actions"},
-      {"save(terminals=None)", "no array 'terminals'; it has: observations, actions"},
+      {"save(actions=np.arange(6))", "discrete actions"},
+      {"save(actions=None)", "no array 'actions'; it has: observations, terminals"},
       {"save(terminals=np.arange(6))", "terminals: row 2 is 2"},
-      {"save(terminals=np.ones(6))", "no transitions"},
-      {"save(timeouts=t)", "has `timeouts`"},
+      {"save(terminals=np.ones(6), timeouts=np.ones(6))", "no transitions"},
       {"save(observations=o.astype(object))", "not plain numbers"},
       {"save(observations=o.reshape(6, 3, 1))", "the shape is (6, 3, 1)"},
       {"open('d.npz', 'w').write('x,y')", "as an .npz archive"},
@@ -69,6 +56,7 @@ TEST(DatasetTest, BrokenFileNamesTheCause) {
 TEST(DatasetTest, NumpyReadsWhatIsWritten) {
   const Scratch scratch;
   Dataset data = RandomWalks(2, 3, 0);
+  data.ReplaceUnusedActions();
   data.qpos = data.actions;
   Must(SaveDataset(data, scratch / "d.npz", "a comment"));
   scratch.Python(R"(
@@ -85,16 +73,16 @@ np.savez('again.npz', **d)
 TEST(DatasetTest, StatesAreReadInBlocks) {
   const Scratch scratch;
   scratch.Python("np.save('s.npy', np.arange(10.).reshape(5, 2))");
-  NpyReader reader = Must(OpenStates(scratch / "s.npy"));
-  EXPECT_EQ(Must(reader.Read(4)).rows(), 4);
-  EXPECT_THAT(Must(reader.Read(4)).values, ElementsAre(8, 9));
-  EXPECT_EQ(Must(reader.Read(4)).rows(), 0);
+  const StateStream read = Must(OpenStates(scratch / "s.npy", {"", ""}));
+  EXPECT_EQ(Must(read(4)).rows(), 4);
+  EXPECT_THAT(Must(read(4)).values, ElementsAre(8, 9));
+  EXPECT_EQ(Must(read(4)).rows(), 0);
 }
 
 TEST(DatasetTest, AnOversizedHeaderIsRefusedBeforeAllocating) {
   const Scratch scratch;
   Must(WriteFile(scratch / "s.npy", NpyHeader("<f4", {int64_t{1} << 60, 29})));
-  EXPECT_THAT(Outcome(OpenStates(scratch / "s.npy")), HasSubstr("rows, but there are 0"));
+  EXPECT_THAT(Outcome(OpenStates(scratch / "s.npy", {""})), HasSubstr("rows, but there are 0"));
 }
 
 TEST(MomentsTest, SurviveALargeOffsetAndSeeConstantColumns) {

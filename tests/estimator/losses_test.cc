@@ -58,6 +58,7 @@ class TrainerLossTest : public testing::Test {
     info.settings.action_noise = 0;
     info.settings.cloning_weight = 0.05;
     info.settings.skill_spread = 0;
+    info.settings.position_octaves = 0;
     info.settings.policy_states = 4;
     info.settings.policy_draws = 20'000;
     return info;

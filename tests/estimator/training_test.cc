@@ -13,11 +13,12 @@ TEST(EstimatorTrainingTest, LearnsThatTheMiddleOfARoomLeavesMoreOpenThanItsCorne
       Must(TrainModel(RandomWalks(200, 50, 0), {.settings = SmallEstimator(6000)}, {}));
   const std::vector<float> values =
       Must(model.Empowerment({.columns = 2, .values = {0, 0, 1, 1, 1, -1, -1, 1, -1, -1}}));
+  EXPECT_TRUE(model.info().found_control);
   EXPECT_GT(values[0], 0.3);
   EXPECT_GT(values[0], 1.2 * (values[1] + values[2] + values[3] + values[4]) / 4);
 
   const Matrix actions =
-      model.SkillActions({.columns = 2, .values = std::vector<float>(16)}, AllColumns(8));
+      Must(model.SkillActions({.columns = 2, .values = std::vector<float>(16)}, AllColumns(8)));
   EXPECT_LT(std::ranges::min(actions.values), -0.5);
   EXPECT_GT(std::ranges::max(actions.values), 0.5);
 }
@@ -25,7 +26,9 @@ TEST(EstimatorTrainingTest, LearnsThatTheMiddleOfARoomLeavesMoreOpenThanItsCorne
 TEST(EstimatorTrainingTest, GivesAboutZeroWithoutControl) {
   TrainingJob job{.settings = SmallEstimator(6000)};
   job.settings.shuffle_actions = true;
-  EXPECT_LT(Must(TrainModel(RandomWalks(200, 50, 0), job, {})).info().mean_empowerment, 0.05);
+  const ModelInfo info = Must(TrainModel(RandomWalks(200, 50, 0), job, {})).info();
+  EXPECT_LT(info.mean_empowerment, 0.05);
+  EXPECT_FALSE(info.found_control);
 }
 
 class EstimatorResumeTest : public testing::Test {

@@ -46,8 +46,7 @@ Agent LineAgent(LearnerSettings settings) {
 AgentBatch LineBatch(TensorRng& rng) {
   const at::Tensor states = rng.Normal({64, 1});
   const at::Tensor actions = (2 * rng.Uniform({64, 1})) - 1;
-  return {.offline_rows = 40,
-          .observations = states,
+  return {.observations = states,
           .actions = actions,
           .critic_goals = states + actions,
           .actor_goals = states + rng.Uniform({64, 1}) - 0.5,
@@ -61,7 +60,6 @@ TEST(AgentTest, LossesMatchAPlainReference) {
                                  .temperature = 0.3,
                                  .anchor_weight = 0.7,
                                  .bonus_weight = 10,
-                                 .origin_bonus = 0.4,
                                  .bonus_heads = 2});
   TensorRng rng(1);
   const AgentBatch batch = LineBatch(rng);
@@ -79,16 +77,17 @@ TEST(AgentTest, LossesMatchAPlainReference) {
   for (const std::string head : {"0", "1"}) {
     const at::Tensor f = apply("phi" + head, {s, batch.actions})
                              .matmul(apply("psi" + head, features(batch.critic_goals)).t());
-    const at::Tensor targets = batch.bonus_targets + (0.4 * (at::arange(64) < 40));
     critic += at::binary_cross_entropy_with_logits(f / 4, at::eye(64)) +
-              (apply("bonus" + head, {s, batch.actions}).squeeze(1) - targets).square().mean();
+              (apply("bonus" + head, {s, batch.actions}).squeeze(1) - batch.bonus_targets)
+                  .square()
+                  .mean();
   }
   const at::Tensor g = features(batch.actor_goals);
   const auto [a, log_density] = SquashedGaussian(apply("actor", {s, g})).Draw(noise);
   const at::Tensor f = (apply("phi0", {s, a}) * apply("psi0", g)).sum(1) / 4;
   const at::Tensor b = at::minimum(apply("bonus0", {s, a}), apply("bonus1", {s, a})).squeeze(1);
-  const at::Tensor actor = ((0.3 * log_density) - f - (10 * b)).mean() +
-                           (0.7 * (a - batch.actions).slice(0, 0, 40).square().mean());
+  const at::Tensor actor =
+      ((0.3 * log_density) - f - (10 * b)).mean() + (0.7 * (a - batch.actions).square().mean());
 
   Agent::Readings readings;
   const at::Tensor states = agent.policy().StateFeatures(batch.observations);

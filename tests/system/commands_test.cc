@@ -1,4 +1,5 @@
-#include "lib/data/dataset.h"
+#include "lib/data/load.h"
+#include "lib/data/npy.h"
 #include "services/estimator/model.h"
 #include "tests/system/product.h"
 

@@ -33,12 +33,13 @@ class RunTest : public ProductTest {
 };
 
 TEST_F(RunTest, TheAgentLearnsTheMaze) {
-  const Json summary = JsonOf(
-      Command("--steps 16000 --actors 2 --set learner.learning_rate=3e-3 learner.averaging=0.02"
-              " run.final_episodes=50"));
-  EXPECT_EQ(summary.at("env_steps"), 16'000);
-  // Walking straight at the goal gets about 0.3, and the untrained agent less.
-  EXPECT_GE(summary.at("success"), 0.5);
+  Succeed("collect --env pointmaze-medium --episodes 200 --out @/data.npz --overwrite");
+  const Json summary =
+      JsonOf(Command("--steps 8000 --actors 2 --set run.offline_updates=5000 run.warmup_steps=6000"
+                     " run.final_episodes=50 learner.width=64 learner.batch_size=256"
+                     " learner.learning_rate=2e-3"));
+  EXPECT_EQ(summary.at("env_steps"), 8000);
+  EXPECT_GE(summary.at("success"), 0.4);  // The untrained agent gets about 0.05.
   const Json evaluation = JsonOf("eval --run @/run --episodes 60 --out @/paths.png");
   EXPECT_NEAR(evaluation.at("success").get<double>(), summary.at("success").get<double>(), 0.3);
   EXPECT_EQ(evaluation.at("episodes"), 60);

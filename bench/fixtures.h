@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "cli/settings.h"
+#include "lib/data/dataset.h"
+#include "services/estimator/model.h"
+
+namespace empower {
+
+// Twelve navigate episodes of the ant, made on first use.
+const Dataset& AntData();
+
+Settings Preset(const std::string& name);
+
+// A model of the preset's sizes after one update: its speed is that of a trained one.
+Model BareModel(const std::string& preset);
+
+}  // namespace empower

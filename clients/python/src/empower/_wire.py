@@ -1,0 +1,39 @@
+"""The messages and methods of empower.v1.EstimatorService."""
+
+from importlib import resources
+from typing import Any
+
+import grpc
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+_MAX_MESSAGE_BYTES = 64 << 20
+
+# A pool of its own cannot clash with stubs that the user generated from the same file.
+_pool = descriptor_pool.DescriptorPool()
+_descriptors = resources.files("empower").joinpath("estimator.binpb").read_bytes()
+_pool.Add(descriptor_pb2.FileDescriptorSet.FromString(_descriptors).file[0])
+_service = _pool.FindServiceByName("empower.v1.EstimatorService")
+
+
+def connect(address: str) -> Any:
+    options = {
+        "grpc.max_receive_message_length": _MAX_MESSAGE_BYTES,
+        "grpc.initial_reconnect_backoff_ms": 100,
+        "grpc.max_reconnect_backoff_ms": 1000,
+        "grpc.enable_http_proxy": 0,  # A shell's proxy is meant for the web.
+    }
+    return grpc.insecure_channel(address, list(options.items()))
+
+
+class Method:
+    """`request(**fields)` makes a message, and `call` sends one or, for a stream, many."""
+
+    def __init__(self, channel: Any, name: str, *, streaming: bool = False) -> None:
+        descriptor = _service.methods_by_name[name]
+        self.request: Any = message_factory.GetMessageClass(descriptor.input_type)
+        response: Any = message_factory.GetMessageClass(descriptor.output_type)
+        self.call: Any = (channel.stream_stream if streaming else channel.unary_unary)(
+            f"/{_service.full_name}/{name}",
+            request_serializer=self.request.SerializeToString,
+            response_deserializer=response.FromString,
+        )

@@ -1,0 +1,21 @@
+// Prints Ê of one state: score_one MODEL VALUE...
+
+#include <empower/estimator.h>
+
+#include <exception>
+#include <iostream>
+#include <string>
+#include <vector>
+
+int main(int argc, char** argv) {
+  try {
+    const empower::Estimator estimator(argc > 1 ? argv[1] : "");
+    std::vector<float> state;
+    for (int i = 2; i < argc; ++i) state.push_back(std::stof(argv[i]));
+    std::cout << estimator.Empowerment(state).at(0) << '\n';
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,129 @@
+#include "lib/data/array_log.h"
+
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <map>
+
+#include "lib/data/minari.h"
+#include "lib/data/roles.h"
+
+namespace empower {
+namespace {
+
+// Which arrays play which part.
+class Cast {
+ public:
+  Cast(const ArrayFile& file, std::string path, const DataOptions& options)
+      : file_(file), path_(std::move(path)), keys_(file.Keys()) {
+    for (const std::string& key : keys_) keys_by_role_[RoleOfArray(key)].push_back(key);
+    for (const auto& [role, key] :
+         {std::pair(Role::kObservation, options.observations),
+          std::pair(Role::kAction, options.actions), std::pair(Role::kEpisode, options.episodes)}) {
+      if (!key.empty()) keys_by_role_[role] = {key};
+    }
+    // `state` beside `observations` is something else, such as the simulator's.
+    std::vector<std::string>& observations = keys_by_role_[Role::kObservation];
+    if (std::ranges::count(observations, "observations") > 0) observations = {"observations"};
+  }
+
+  const std::vector<std::string>& Keys(Role role) { return keys_by_role_[role]; }
+
+  // Opens the one array of a role, and notes what it was taken for.
+  absl::StatusOr<ArrayReader> OpenOnly(Role role, const std::string& what) {
+    const std::vector<std::string>& keys = Keys(role);
+    if (keys.size() > 1) {
+      return Invalid(path_, ": any of ", absl::StrJoin(keys, ", "), " could be the ", what);
+    }
+    return Open(keys.empty() ? what : keys[0], what);
+  }
+
+  absl::StatusOr<ArrayReader> Open(const std::string& key, const std::string& what) {
+    if (std::ranges::count(keys_, key) == 0) {
+      const auto shown = std::span(keys_).first(std::min<size_t>(keys_.size(), 20));
+      return Invalid(path_, " has no array '", key, "'; it has: ", absl::StrJoin(shown, ", "));
+    }
+    ASSIGN_OR_RETURN(ArrayReader array, file_.OpenArray(key));
+    if (used_.empty()) rows_ = array.rows();
+    if (array.rows() != rows_) {
+      return Invalid(array.name(), " has ", array.rows(), " rows, but ", used_[0], " has ", rows_);
+    }
+    used_.push_back(key);
+    notes_.push_back(absl::StrCat(what, ": ", key));
+    return array;
+  }
+
+  std::vector<std::string> Notes() const {
+    std::vector<std::string> notes = notes_;
+    std::vector<std::string> unused = keys_;
+    std::erase_if(unused,
+                  [&](const std::string& key) { return std::ranges::count(used_, key) > 0; });
+    if (!unused.empty()) notes.push_back("ignored: " + absl::StrJoin(unused, ", "));
+    return notes;
+  }
+
+ private:
+  const ArrayFile& file_;
+  std::string path_;
+  std::vector<std::string> keys_;
+  std::map<Role, std::vector<std::string>> keys_by_role_;
+  int64_t rows_ = 0;
+  std::vector<std::string> used_;
+  std::vector<std::string> notes_;
+};
+
+// Sets the flags of the rows in which an array of `role` holds `mark`.
+absl::Status AddFlags(Cast& cast, Role role, const std::string& what, float mark,
+                      std::vector<bool>& flags) {
+  for (const std::string& key : cast.Keys(role)) {
+    ASSIGN_OR_RETURN(const ArrayReader array, cast.Open(key, what));
+    if (array.columns() != 1) return Invalid(array.name(), " must have one value a row");
+    ASSIGN_OR_RETURN(const Matrix values, array.ReadAll());
+    flags.resize(values.rows());
+    for (int64_t row = 0; const float value : values.values) {
+      if (value != 0 && value != 1) {
+        return Invalid(array.name(), ": row ", row, " is ", value, "; expected 0 or 1");
+      }
+      if (value == mark) flags[row] = true;
+      ++row;
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Log> ReadArrayLog(const ArrayFile& file, const std::string& path,
+                                 const DataOptions& options) {
+  if (IsMinari(file)) return ReadMinariLog(file, path, options);
+  Cast cast(file, path, options);
+  ASSIGN_OR_RETURN(const ArrayReader observations,
+                   cast.OpenOnly(Role::kObservation, "observations"));
+  ASSIGN_OR_RETURN(const ArrayReader actions, cast.OpenOnly(Role::kAction, "actions"));
+  Log log;
+  ASSIGN_OR_RETURN(log.observations, observations.ReadAll());
+  ASSIGN_OR_RETURN(log.actions, actions.ReadAll());
+  if (!cast.Keys(Role::kNextObservation).empty()) {
+    ASSIGN_OR_RETURN(const ArrayReader next,
+                     cast.OpenOnly(Role::kNextObservation, "next observations"));
+    ASSIGN_OR_RETURN(log.next_observations, next.ReadAll());
+  }
+  if (!cast.Keys(Role::kEpisode).empty()) {
+    ASSIGN_OR_RETURN(const ArrayReader ids, cast.OpenOnly(Role::kEpisode, "episode ids"));
+    ASSIGN_OR_RETURN(log.episodes, ids.ReadLabels());
+  }
+  RETURN_IF_ERROR(AddFlags(cast, Role::kTerminal, "terminals", 1, log.terminals));
+  RETURN_IF_ERROR(AddFlags(cast, Role::kTimeout, "timeouts", 1, log.timeouts));
+  RETURN_IF_ERROR(AddFlags(cast, Role::kValid, "last rows, where 0", 0, log.timeouts));
+  log.notes = cast.Notes();
+  return log;
+}
+
+absl::StatusOr<ArrayReader> OpenObservations(const ArrayFile& file, const std::string& path,
+                                             const DataOptions& options) {
+  if (const std::vector<std::string> keys = file.Keys(); keys.size() == 1)
+    return file.OpenArray(keys[0]);
+  return Cast(file, path, options).OpenOnly(Role::kObservation, "observations");
+}
+
+}  // namespace empower

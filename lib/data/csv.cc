@@ -1,0 +1,190 @@
+#include "lib/data/csv.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <optional>
+
+#include "lib/base/json.h"
+
+namespace empower {
+namespace {
+
+constexpr size_t kMaxRowBytes = 1 << 20;
+constexpr size_t kRowsAhead = 32;
+
+// Reuses the strings in `cells`. Runs of spaces count as one separator.
+void Split(std::string_view text, char separator, std::vector<std::string>& cells) {
+  if (separator == ' ') text = absl::StripAsciiWhitespace(text);
+  size_t count = 0;
+  bool quoted = false;
+  for (size_t begin = 0, end = 0; end <= text.size(); ++end) {
+    if (end < text.size() && text[end] == '"') quoted = !quoted;
+    if (end < text.size() && (quoted || text[end] != separator)) continue;
+    std::string_view cell = absl::StripAsciiWhitespace(text.substr(begin, end - begin));
+    begin = end + 1;
+    if (separator == ' ' && cell.empty()) continue;
+    if (count == cells.size()) cells.emplace_back();
+    if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
+      cell = absl::StripAsciiWhitespace(cell.substr(1, cell.size() - 2));
+      cells[count++] = absl::StrReplaceAll(cell, {{"\"\"", "\""}});
+    } else {
+      cells[count++] = cell;
+    }
+  }
+  cells.resize(count);
+}
+
+std::optional<double> ParseNumber(const std::string& text) {
+  double value = 0;
+  if (absl::SimpleAtod(text, &value) ||
+      absl::SimpleAtod(absl::StrReplaceAll(text, {{",", "."}, {"−", "-"}}), &value)) {
+    return value;
+  }
+  if (absl::EqualsIgnoreCase(text, "true")) return 1;
+  if (absl::EqualsIgnoreCase(text, "false")) return 0;
+  return std::nullopt;
+}
+
+int64_t CountFilled(const std::vector<std::string>& cells) {
+  return std::ranges::count_if(cells, [](const std::string& cell) { return !cell.empty(); });
+}
+
+int64_t CountNumbers(const std::vector<std::string>& cells) {
+  return std::ranges::count_if(
+      cells, [](const std::string& cell) { return ParseNumber(cell).has_value(); });
+}
+
+// pandas names unnamed columns 0, 1, 2, ..., after an empty cell if it writes its index.
+bool IsCounting(const std::vector<std::string>& cells) {
+  const size_t first = !cells.empty() && cells[0].empty() ? 1 : 0;
+  for (size_t i = first; i < cells.size(); ++i) {
+    if (cells[i] != absl::StrCat(i - first)) return false;
+  }
+  return cells.size() > 1;
+}
+
+}  // namespace
+
+absl::StatusOr<CsvReader> CsvReader::Open(const fs::path& path) {
+  CsvReader reader;
+  reader.path_ = path;
+  if (fs::is_directory(path)) return Invalid(path.string(), " is a folder");
+  reader.file_.open(path, std::ios::binary);
+  if (!reader.file_) return absl::ErrnoToStatus(errno, "cannot open " + path.string());
+  RETURN_IF_ERROR(reader.FindHeader());
+  return reader;
+}
+
+absl::StatusOr<bool> CsvReader::ReadRow(Row& row) {
+  std::streambuf& input = *file_.rdbuf();
+  row.line = line_;
+  row.text.clear();
+  bool quoted = false;
+  for (int letter = input.sbumpc(); letter != EOF; letter = input.sbumpc()) {
+    if (letter == '\r' && input.sgetc() == '\n') continue;
+    if (letter == '\r' || letter == '\n') {
+      ++line_;
+      if (!quoted) return true;
+    }
+    if (letter == 0) return Invalid(path_, " is not UTF-8 text; save it as \"CSV UTF-8\"");
+    if (letter == '"') quoted = !quoted;
+    row.text.push_back(static_cast<char>(letter));
+    if (row.text.size() > kMaxRowBytes) break;
+  }
+  if (quoted) return Invalid(path_, ": line ", row.line, " has a quote that is never closed");
+  if (row.text.size() > kMaxRowBytes) return Invalid(path_, ": line ", row.line, " is over 1 MiB");
+  return !row.text.empty();
+}
+
+absl::Status CsvReader::FindHeader() {
+  for (Row row; ahead_.size() < kRowsAhead;) {
+    ASSIGN_OR_RETURN(const bool more, ReadRow(row));
+    if (!more) break;
+    if (row.line == 1) row.text = absl::StripPrefix(row.text, "\xEF\xBB\xBF");
+    if (!absl::StripAsciiWhitespace(row.text).empty()) ahead_.push_back(row);
+  }
+  // The separator is the one that yields the most numbers. Commas must do clearly better than
+  // semicolons or tabs, since a decimal comma splits "1,5;2,5" too.
+  double best = 0;
+  for (const char separator : {'\t', ';', ',', ' '}) {
+    double numbers = 0;
+    for (Row& row : ahead_) {
+      Split(row.text, separator, row.cells);
+      if (row.cells.size() > 1) numbers += static_cast<double>(CountNumbers(row.cells));
+    }
+    if (numbers > 1.5 * best) std::tie(best, separator_) = std::pair(numbers, separator);
+  }
+
+  // The header is the last row of words before the first row of numbers.
+  for (; !ahead_.empty(); ahead_.pop_front()) {
+    Row& row = ahead_.front();
+    const bool comment = row.text.starts_with('#');  // As NumPy's savetxt writes a header.
+    Split(std::string_view(row.text).substr(comment ? 1 : 0), separator_, row.cells);
+    const bool counting = !has_header_ && IsCounting(row.cells);
+    if (!comment && !counting && 2 * CountNumbers(row.cells) > CountFilled(row.cells)) break;
+    if (CountFilled(row.cells) == 0) continue;
+    // Names go on into JSON, which refuses text that is not UTF-8.
+    Json::parse(Json(row.cells).dump(-1, ' ', false, Json::error_handler_t::replace))
+        .get_to(names_);
+    has_header_ = true;
+  }
+  if (!has_header_ && ahead_.empty()) return Invalid(path_, " is empty");
+  if (ahead_.empty() && file_.peek() != EOF) {
+    return Invalid(path_, " has no row of numbers among its first ", kRowsAhead);
+  }
+  if (!has_header_) names_.resize(ahead_.front().cells.size());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> CsvReader::Next() {
+  do {
+    if (ahead_.empty()) {
+      ASSIGN_OR_RETURN(const bool more, ReadRow(row_));
+      if (!more) return false;
+    } else {
+      row_ = std::move(ahead_.front());
+      ahead_.pop_front();
+    }
+    Split(row_.text, separator_, row_.cells);
+  } while (CountFilled(row_.cells) == 0);
+
+  // Empty cells at the end may be there or not.
+  while (row_.cells.size() > names_.size() && row_.cells.back().empty()) row_.cells.pop_back();
+  if (row_.cells.size() > names_.size()) {
+    return Invalid(path_, ": line ", row_.line, " has ", row_.cells.size(),
+                   " cells, but there are ", names_.size(), " columns");
+  }
+  row_.cells.resize(names_.size());
+  return true;
+}
+
+absl::StatusOr<double> CsvReader::Number(int64_t column) {
+  const std::string& text = Text(column);
+  const std::optional<double> value = ParseNumber(text);
+  if (!value.has_value() || !std::isfinite(static_cast<float>(*value))) {
+    return Invalid(Where(column), " is '", text.substr(0, 40), "', not a finite number");
+  }
+  // With both marks in one file, 1.234 or 1,234 could be a thousand times either.
+  if (const size_t mark = text.find_first_of(".,"); mark != std::string::npos) {
+    if (decimal_mark_ == 0) decimal_mark_ = text[mark];
+    if (decimal_mark_ != text[mark]) {
+      return Invalid(Where(column), " is '", text, "', but earlier numbers have '",
+                     std::string(1, decimal_mark_), "' as their decimal mark");
+    }
+  }
+  return *value;
+}
+
+std::string CsvReader::Where(int64_t column) const {
+  return absl::StrCat(path_, ": line ", row_.line, ", column ",
+                      names_[column].empty() ? absl::StrCat(column) : "'" + names_[column] + "'");
+}
+
+}  // namespace empower

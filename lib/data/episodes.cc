@@ -1,0 +1,164 @@
+#include "lib/data/episodes.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/data/step_sizes.h"
+
+namespace empower {
+namespace {
+
+// Steps of several environments, logged side by side, are put one episode after another. An id
+// that merely returns later, as when two logs are joined, starts a new episode.
+void GroupInterleaved(Log& log) {
+  const std::vector<int64_t>& ids = log.episodes;
+  int64_t returns = 0;
+  int64_t newest = 0;
+  for (size_t row = 1; row < ids.size(); ++row) {
+    returns += ids[row] != ids[row - 1] && ids[row] <= newest ? 1 : 0;
+    newest = std::max(newest, ids[row]);
+  }
+  if (2 * returns <= std::ssize(ids) - newest) return;
+
+  std::vector<int64_t> order = AllColumns(std::ssize(ids));
+  std::ranges::stable_sort(order, {}, [&](int64_t row) { return ids[row]; });
+  for (Matrix* matrix : {&log.observations, &log.actions, &log.next_observations}) {
+    if (matrix->rows() == 0) continue;
+    const Matrix before = std::exchange(*matrix, {.columns = matrix->columns});
+    for (const int64_t row : order) matrix->Append(before.Row(row));
+  }
+  for (std::vector<bool>* flags : {&log.terminals, &log.timeouts}) {
+    const std::vector<bool> before = *flags;
+    for (size_t row = 0; row < before.size(); ++row) (*flags)[row] = before[order[row]];
+  }
+  std::ranges::sort(log.episodes);
+  log.judgements.emplace_back(
+      "rows of different episodes were interleaved, and were grouped by id");
+}
+
+// Whether a row's next observation is the following row's observation.
+bool LeadsOn(const Log& log, int64_t row) {
+  return row + 1 < log.observations.rows() &&
+         std::ranges::equal(
+             log.next_observations.Row(row), log.observations.Row(row + 1),
+             [](float a, float b) { return std::abs(a - b) <= 2e-7F * std::abs(a); });
+}
+
+// The rows that end an episode by anything but `terminals`.
+std::vector<bool> CertainEnds(const Log& log) {
+  std::vector<bool> ends = log.timeouts;
+  ends.resize(log.observations.rows());
+  ends.back() = true;
+  for (size_t row = 0; row + 1 < ends.size(); ++row) {
+    if ((!log.episodes.empty() && log.episodes[row] != log.episodes[row + 1]) ||
+        (log.next_observations.rows() > 0 && !LeadsOn(log, static_cast<int64_t>(row)))) {
+      ends[row] = true;
+    }
+  }
+  return ends;
+}
+
+// D4RL's antmaze sets `terminals` on every row near the goal, and carries on. So where flags come
+// in runs or ends are marked otherwise too, they count only if the agent really starts afresh.
+void AddTerminals(Log& log, std::vector<bool>& ends) {
+  std::vector<int64_t> inner;  // Followed by another flag.
+  std::vector<int64_t> outer;
+  std::vector<bool> marked = ends;
+  for (int64_t row = 0; row < std::ssize(log.terminals); ++row) {
+    if (!log.terminals[row] || ends[row]) continue;
+    (log.terminals[row + 1] ? inner : outer).push_back(row);
+    marked[row] = true;
+  }
+  const bool marked_otherwise = std::ranges::count(ends, true) > 1;
+  const StepSizes sizes(log.observations, marked);
+  const bool in_runs = sizes.MostlyOrdinary(inner);
+  const bool carry_on = (in_runs || marked_otherwise) && sizes.MostlyOrdinary(outer);
+  for (const int64_t row : inner) ends[row] = !in_runs;
+  for (const int64_t row : outer) ends[row] = !carry_on;
+  if (in_runs || carry_on) {
+    log.judgements.push_back(
+        absl::StrCat((in_runs ? inner.size() : 0) + (carry_on ? outer.size() : 0),
+                     " terminals are not episode ends, since the motion carries on"));
+  }
+}
+
+// Gives each episode the row of its last next observation, unless that is the first of the next
+// episode, as an environment that resets by itself reports it.
+void AddFinalRows(Log& log, std::vector<bool>& ends) {
+  Matrix observations{.columns = log.observations.columns};
+  Matrix actions{.columns = log.actions.columns};
+  std::vector<bool> new_ends;
+  for (int64_t row = 0; row < log.observations.rows(); ++row) {
+    observations.Append(log.observations.Row(row));
+    actions.Append(log.actions.Row(row));
+    if (ends[row] && !LeadsOn(log, row)) {
+      observations.Append(log.next_observations.Row(row));
+      actions.Append(log.actions.Row(row));
+      new_ends.push_back(false);
+    }
+    new_ends.push_back(ends[row]);
+  }
+  log.observations = std::move(observations);
+  log.actions = std::move(actions);
+  ends = std::move(new_ends);
+}
+
+void HandleJumps(Log& log, std::string_view policy, std::vector<bool>& ends) {
+  StepSizes sizes(log.observations, ends);
+  std::vector<int64_t> marked;
+  for (int64_t row = 0; row + 1 < std::ssize(ends); ++row) {
+    if (ends[row]) marked.push_back(row);
+  }
+  // Marks after which nothing happens are in the wrong places, and say nothing about resets.
+  const bool misplaced = sizes.MostlyOrdinary(marked);
+  sizes.FocusOn(marked);
+  std::vector<int64_t> jumps;
+  for (int64_t row = 0; row + 1 < std::ssize(ends); ++row) {
+    if (!ends[row] && sizes.IsJump(row)) jumps.push_back(row);
+  }
+  if (jumps.empty()) return;
+  const bool cut = policy == "auto" ? misplaced || !sizes.Recur(jumps) : policy == "cut";
+  const auto episode = std::count(ends.begin(), ends.begin() + jumps[0], true);
+  for (const int64_t row : jumps) ends[row] = cut;
+  log.judgements.push_back(
+      absl::StrCat(jumps.size(), " unmarked steps are impossibly large (the first in episode ",
+                   episode, "), and ",
+                   cut ? "were cut as resets; --jumps keep would keep them"
+                       : "were kept as part of the system; --jumps cut would cut them as resets"));
+}
+
+}  // namespace
+
+absl::StatusOr<Dataset> SortIntoEpisodes(Log log, std::string_view jumps) {
+  if (log.observations.rows() == 0) return Invalid("there are no rows");
+  const bool has_next = log.next_observations.rows() > 0;
+  if (has_next && log.next_observations.columns != log.observations.columns) {
+    return Invalid("next observations have ", log.next_observations.columns,
+                   " columns, but observations have ", log.observations.columns);
+  }
+  if (!has_next && log.terminals.empty() && log.timeouts.empty() && log.episodes.empty()) {
+    return Invalid("nothing says where episodes end. Add `terminals`, `timeouts` or `episode_id`",
+                   " (all 0 for one long episode), or name the ids with --episode-ids");
+  }
+  GroupInterleaved(log);
+  std::vector<bool> ends = CertainEnds(log);
+  AddTerminals(log, ends);
+  if (has_next) AddFinalRows(log, ends);
+  HandleJumps(log, jumps, ends);
+
+  Dataset data{.observations = std::move(log.observations),
+               .actions = std::move(log.actions),
+               .observation_names = std::move(log.observation_names),
+               .notes = std::move(log.notes),
+               .judgements = std::move(log.judgements)};
+  for (int64_t row = 0; row < std::ssize(ends); ++row) {
+    if (ends[row]) data.episode_ends.push_back(row + 1);
+  }
+  if (data.episode_ends.size() == ends.size()) {
+    return Invalid("there are no transitions: no episode has two rows");
+  }
+  data.ReplaceUnusedActions();
+  return data;
+}
+
+}  // namespace empower

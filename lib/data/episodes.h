@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "lib/base/status.h"
+#include "lib/data/dataset.h"
+#include "lib/data/log.h"
+
+namespace empower {
+
+// Sorts a log's rows into episodes, such that no transition spans a reset and the same experience
+// gives the same dataset however it was written down. docs/data.md has the rules. `jumps` is that
+// of DataOptions.
+absl::StatusOr<Dataset> SortIntoEpisodes(Log log, std::string_view jumps);
+
+}  // namespace empower

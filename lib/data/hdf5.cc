@@ -1,0 +1,90 @@
+#include "lib/data/hdf5.h"
+
+#include <highfive/highfive.hpp>
+
+namespace empower {
+namespace {
+
+// Runs HighFive calls, which report errors by exception.
+template <typename Body>
+auto Attempt(const Body& body) -> decltype(body()) {
+  const HighFive::SilenceHDF5 no_printing;
+  try {
+    return body();
+  } catch (const HighFive::Exception& error) {
+    return Invalid("cannot read it as HDF5: ", error.what());
+  }
+}
+
+// NumPy's name for a type, or "" if it is not a number. h5py stores booleans as an enumeration.
+std::string NumpyType(const HighFive::DataType& type) {
+  const H5T_class_t kind = H5Tget_class(type.getId());
+  if (kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM) return "";
+  const char* letter = "f";
+  if (kind != H5T_FLOAT) letter = H5Tget_sign(type.getId()) == H5T_SGN_NONE ? "u" : "i";
+  return absl::StrCat(H5Tget_order(type.getId()) == H5T_ORDER_BE ? ">" : "<", letter,
+                      type.getSize());
+}
+
+class Hdf5File final : public ArrayFile {
+ public:
+  explicit Hdf5File(const fs::path& path) : file_(path, HighFive::File::ReadOnly) {
+    const auto visit = [](hid_t, const char* name, const H5O_info2_t* info, void* keys) {
+      if (info->type == H5O_TYPE_DATASET) {
+        static_cast<std::vector<std::string>*>(keys)->emplace_back(name);
+      }
+      return herr_t{0};
+    };
+    if (H5Ovisit3(file_.getId(), H5_INDEX_NAME, H5_ITER_INC, visit, &keys_, H5O_INFO_BASIC) < 0) {
+      throw HighFive::FileException("its list of datasets is damaged");
+    }
+  }
+
+  std::vector<std::string> Keys() const override { return keys_; }
+
+  absl::StatusOr<ArrayReader> OpenArray(const std::string& key) const override {
+    const std::string name = absl::StrCat(file_.getName(), ": ", key);
+    ArrayLayout layout;
+    ASSIGN_OR_RETURN(ByteSource source,
+                     Within(name, Attempt([&] { return SourceOf(key, layout); })));
+    return ArrayReader::Open(std::move(layout), std::move(source), name);
+  }
+
+ private:
+  // ArrayReader reads whole rows only, and only of one or two dimensions.
+  absl::StatusOr<ByteSource> SourceOf(const std::string& key, ArrayLayout& layout) const {
+    // Large enough that reading by blocks of rows decompresses each chunk once.
+    HighFive::DataSetAccessProps access;
+    access.add(HighFive::Caching(/*numSlots=*/10'007, /*cacheSize=*/size_t{256} << 20));
+    const HighFive::DataSet dataset = file_.getDataSet(key, access);
+    const std::vector<size_t> shape = dataset.getDimensions();
+    layout = {.type = NumpyType(dataset.getDataType()), .shape = {shape.begin(), shape.end()}};
+    const size_t row_bytes = dataset.getDataType().getSize() * (shape.size() == 2 ? shape[1] : 1);
+    const auto read = [=](int64_t offset, std::span<char> buffer) {
+      std::vector<size_t> first(shape.size());
+      std::vector<size_t> count = shape;
+      first[0] = offset / row_bytes;
+      count[0] = buffer.size() / row_bytes;
+      return Attempt([&] {
+        dataset.select(first, count).read_raw(buffer.data(), dataset.getDataType());
+        return absl::OkStatus();
+      });
+    };
+    return ByteSource{.size = static_cast<int64_t>(shape.empty() ? 0 : shape[0] * row_bytes),
+                      .read = read};
+  }
+
+  HighFive::File file_;
+  std::vector<std::string> keys_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<ArrayFile>> OpenHdf5(const fs::path& path) {
+  RETURN_IF_ERROR(ByteSource::OfFile(path).status());  // Its errors are plainer than HDF5's.
+  return Within(path.string(), Attempt([&]() -> absl::StatusOr<std::unique_ptr<ArrayFile>> {
+                  return std::make_unique<Hdf5File>(path);
+                }));
+}
+
+}  // namespace empower

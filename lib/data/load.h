@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "lib/base/matrix.h"
+#include "lib/base/status.h"
+#include "lib/data/dataset.h"
+#include "lib/data/log.h"
+
+// Opens users' files, whose format goes by their extension.
+namespace empower {
+
+// Takes .npz, HDF5 or CSV files, a Minari dataset's folder, or the name of an OGBench dataset.
+// Errors name the file, the array and the row. The result has at least one transition.
+absl::StatusOr<Dataset> LoadDataset(const std::string& source, const DataOptions& options = {},
+                                    const std::stop_token& stop = {});
+
+// Returns up to the given number of further rows, and none at the end.
+using StateStream = std::function<absl::StatusOr<Matrix>(int64_t)>;
+
+// Streams the states in an .npy file or in anything that LoadDataset takes, for a model whose
+// columns are `names`. CSV columns are found by those names, unless they are empty. `observations`
+// is that of DataOptions. Only a Minari dataset is read whole.
+absl::StatusOr<StateStream> OpenStates(const std::string& source,
+                                       const std::vector<std::string>& names,
+                                       const std::string& observations = "",
+                                       const std::stop_token& stop = {});
+
+}  // namespace empower

@@ -1,0 +1,112 @@
+#include "lib/data/minari.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <map>
+
+namespace empower {
+namespace {
+
+const LazyRE2 kEpisodeKey = {R"(episode_(\d+)/(.+))"};
+
+// The arrays of one episode that hold a space, as paths within the episode's group.
+std::vector<std::string> PartsOf(const std::vector<std::string>& keys, const std::string& space,
+                                 const std::string& chosen) {
+  std::vector<std::string> parts;
+  for (const std::string& key : keys) {
+    const bool inside = key == space || key.starts_with(space + "/");
+    if (chosen.empty() ? inside && !key.ends_with("/desired_goal")
+                       : key == chosen || key == absl::StrCat(space, "/", chosen)) {
+      parts.push_back(key);
+    }
+  }
+  std::ranges::sort(parts);
+  return parts;
+}
+
+// The parts side by side. `group` ends with a slash.
+absl::StatusOr<Matrix> ReadJoined(const ArrayFile& file, const std::string& group,
+                                  const std::vector<std::string>& parts) {
+  std::vector<Matrix> matrices;
+  Matrix joined{.columns = 0};
+  for (const std::string& part : parts) {
+    ASSIGN_OR_RETURN(const ArrayReader array, file.OpenArray(group + part));
+    ASSIGN_OR_RETURN(matrices.emplace_back(), array.ReadAll());
+    if (array.rows() != matrices[0].rows()) {
+      return Invalid(array.name(), " has ", array.rows(), " rows, but ", parts[0], " has ",
+                     matrices[0].rows());
+    }
+    joined.columns += array.columns();
+  }
+  for (int64_t row = 0; row < matrices[0].rows(); ++row) {
+    for (const Matrix& matrix : matrices) joined.Append(matrix.Row(row));
+  }
+  return joined;
+}
+
+absl::Status AppendEpisode(const Matrix& observations, const Matrix& actions, Log& log) {
+  if (observations.rows() != actions.rows() + 1) {
+    return Invalid("there are ", observations.rows(), " observations for ", actions.rows(),
+                   " actions; expected ", actions.rows() + 1);
+  }
+  if (log.timeouts.empty()) {
+    log.observations.columns = observations.columns;
+    log.actions.columns = actions.columns;
+  }
+  if (observations.columns != log.observations.columns || actions.columns != log.actions.columns) {
+    return Invalid("observations and actions have ", observations.columns, " and ", actions.columns,
+                   " columns, but earlier episodes have ", log.observations.columns, " and ",
+                   log.actions.columns);
+  }
+  if (std::ssize(log.observations.values) > kMaxValues) {
+    return Invalid("there are more than the limit of ", kMaxValues, " values");
+  }
+  log.observations.Append(observations.values);
+  log.actions.Append(actions.values);
+  log.actions.Append(std::vector<float>(actions.columns));  // The last row's action is not used.
+  log.timeouts.resize(log.observations.rows());
+  log.timeouts.back() = true;
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+bool IsMinari(const ArrayFile& file) {
+  return std::ranges::any_of(
+      file.Keys(), [](const std::string& key) { return RE2::FullMatch(key, *kEpisodeKey); });
+}
+
+absl::StatusOr<Log> ReadMinariLog(const ArrayFile& file, const std::string& path,
+                                  const DataOptions& options) {
+  // By number, then by the group's name as it is written.
+  std::map<std::pair<int64_t, std::string>, std::vector<std::string>> episodes;
+  for (const std::string& key : file.Keys()) {
+    std::string digits;
+    std::string inner;
+    int64_t number = 0;
+    if (RE2::FullMatch(key, *kEpisodeKey, &digits, &inner) && absl::SimpleAtoi(digits, &number)) {
+      episodes[{number, "episode_" + digits}].push_back(inner);
+    }
+  }
+  Log log;
+  for (const auto& [id, keys] : episodes) {
+    const std::string where = absl::StrCat(path, ": ", id.second);
+    const std::vector<std::string> seen = PartsOf(keys, "observations", options.observations);
+    const std::vector<std::string> done = PartsOf(keys, "actions", options.actions);
+    if (seen.empty() || done.empty()) {
+      return Invalid(where, " lacks its ", seen.empty() ? "observations" : "actions",
+                     "; it has: ", absl::StrJoin(keys, ", "));
+    }
+    ASSIGN_OR_RETURN(const Matrix observations, ReadJoined(file, id.second + "/", seen));
+    ASSIGN_OR_RETURN(const Matrix actions, ReadJoined(file, id.second + "/", done));
+    RETURN_IF_ERROR(Within(where, AppendEpisode(observations, actions, log)));
+    log.notes = {"episodes: Minari's groups", "observations: " + absl::StrJoin(seen, ", "),
+                 "actions: " + absl::StrJoin(done, ", ")};
+  }
+  return log;
+}
+
+}  // namespace empower

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "lib/base/status.h"
+#include "lib/data/array_reader.h"
+#include "lib/data/log.h"
+
+namespace empower {
+
+bool IsMinari(const ArrayFile& file);
+
+// Reads groups "episode_N", each with T actions and T + 1 observations. Observations that are a
+// dictionary are joined in order of name, without `desired_goal`, unless the options name one part.
+absl::StatusOr<Log> ReadMinariLog(const ArrayFile& file, const std::string& path,
+                                  const DataOptions& options);
+
+}  // namespace empower

@@ -1,0 +1,112 @@
+#include "lib/data/roles.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "lib/base/names.h"
+
+namespace empower {
+namespace {
+
+struct Pattern {
+  Role role;
+  LazyRE2 names;
+};
+
+// Lower-case words joined by underscores.
+std::string Plain(std::string_view name) {
+  std::string plain = absl::AsciiStrToLower(name);
+  RE2::GlobalReplace(&plain, "[^a-z0-9]+", "_");
+  RE2::GlobalReplace(&plain, "^_|_$", "");
+  return plain;
+}
+
+// The indices that one item of a list stands for.
+absl::StatusOr<std::vector<int64_t>> Match(std::string_view item,
+                                           const std::vector<std::string>& names) {
+  std::vector<int64_t> columns;
+  for (int64_t i = 0; i < std::ssize(names); ++i) {
+    if (item.ends_with('*') ? absl::StartsWithIgnoreCase(names[i], item.substr(0, item.size() - 1))
+                            : absl::EqualsIgnoreCase(names[i], item)) {
+      columns.push_back(i);
+    }
+  }
+  if (!columns.empty()) return columns;
+
+  int64_t first = 0;
+  int64_t last = 0;
+  if (RE2::FullMatch(item, R"((\d+))", &first)) {
+    last = first;
+  } else if (!RE2::FullMatch(item, R"((\d+)-(\d+))", &first, &last) || last < first) {
+    if (std::ranges::all_of(names, &std::string::empty)) {
+      return Invalid("'", item, "' is not a column number, and these columns have no names");
+    }
+    return UnknownName("column", item, names);
+  }
+  if (last >= std::ssize(names)) {
+    return Invalid("there is no column ", last, "; they go from 0 to ", names.size() - 1);
+  }
+  columns.resize(last - first + 1);
+  std::iota(columns.begin(), columns.end(), first);
+  return columns;
+}
+
+}  // namespace
+
+Role RoleOfArray(std::string_view name) {
+  static const std::array<Pattern, 8> kPatterns = {{
+      {Role::kObservation, {"obs|observations?|states?"}},
+      {Role::kAction, {"acts?|actions?"}},
+      {Role::kNextObservation,
+       {"next_?(obs|observations?|states?)|(obs|observations?|states?)_?next"}},
+      {Role::kTerminal, {"(is_)?(terminals?|terminated|terminations?|dones?)"}},
+      {Role::kTimeout, {"(is_)?(time_?outs?|truncated|truncations?|truncs?|last)|episode_ends?"}},
+      {Role::kValid, {"valids"}},
+      {Role::kEpisode, {"(episode|ep|trajectory|traj)s?(_?(ids?|index|idx|number|num))?"}},
+      {Role::kBookkeeping,
+       {"|r|t|(rewards?|returns?|infos?|unnamed|goals?)(_.*)?|(time_?)?steps?(_.*)?|time|timestamp|"
+        "index|row|seed|success|masks?|discounts?"}},
+  }};
+  const std::string plain = Plain(name);
+  for (const Pattern& pattern : kPatterns) {
+    if (RE2::FullMatch(plain, *pattern.names)) return pattern.role;
+  }
+  return Role::kUnknown;
+}
+
+Role RoleOfColumn(std::string_view name) {
+  static const std::array<Pattern, 3> kPatterns = {{
+      {Role::kNextObservation, {"next_.+|.+_next|(obs|observations?|states?)_next_?.+"}},
+      {Role::kObservation, {R"((obs|observations?|states?)(_.+|\d+)|[os]_?\d+)"}},
+      {Role::kAction, {R"((acts?|actions?)(_.+|\d+)|[au]_?\d+)"}},
+  }};
+  const std::string plain = Plain(name);
+  // A name in another script has no plain form, but is not the empty name of an index column.
+  if (plain.empty() && !name.empty()) return Role::kUnknown;
+  for (const Pattern& pattern : kPatterns) {
+    if (RE2::FullMatch(plain, *pattern.names)) return pattern.role;
+  }
+  return RoleOfArray(name);
+}
+
+absl::StatusOr<std::vector<int64_t>> ParseColumns(std::string_view list,
+                                                  const std::vector<std::string>& names) {
+  std::vector<int64_t> columns;
+  for (const std::string_view item : absl::StrSplit(list, ',', absl::SkipWhitespace())) {
+    ASSIGN_OR_RETURN(const std::vector<int64_t> matches,
+                     Match(absl::StripAsciiWhitespace(item), names));
+    for (const int64_t column : matches) {
+      if (std::ranges::count(columns, column) > 0) return Invalid("'", item, "' is listed twice");
+      columns.push_back(column);
+    }
+  }
+  return columns;
+}
+
+}  // namespace empower

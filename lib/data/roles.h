@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/base/status.h"
+
+namespace empower {
+
+// What an array or a column is, going by the names that logs commonly use.
+enum class Role : uint8_t {
+  kUnknown,
+  kObservation,
+  kAction,
+  kNextObservation,
+  kTerminal,
+  kTimeout,
+  kValid,  // 0 on an episode's last row, in OGBench's compact form.
+  kEpisode,
+  kBookkeeping,  // Rewards, step counts and the like.
+};
+
+// Ignores case and punctuation: "Episode ID" is "episode_id".
+Role RoleOfArray(std::string_view name);
+// Also takes a role's name followed by a suffix: "obs_3", "action[0]", "next_state.x".
+Role RoleOfColumn(std::string_view name);
+
+// Parses a list such as "x,y", "0,1", "2-5" or "vel_*" into indices of `names`, which may be empty
+// strings. Names match whatever their case, and come before numbers.
+absl::StatusOr<std::vector<int64_t>> ParseColumns(std::string_view list,
+                                                  const std::vector<std::string>& names);
+
+}  // namespace empower

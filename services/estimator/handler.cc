@@ -1,0 +1,144 @@
+#include "services/estimator/handler.h"
+
+#include "lib/base/threads.h"
+#include "lib/rpc/repeated.h"
+#include "lib/rpc/status.h"
+
+namespace empower {
+namespace {
+
+constexpr int64_t kMaxQueryStates = 65'536;
+
+absl::Status CheckCount(int64_t states) {
+  if (states <= kMaxQueryStates) return absl::OkStatus();
+  return Invalid("a request takes at most ", kMaxQueryStates, " states, not ", states);
+}
+
+absl::Status CheckWidth(int64_t row, int64_t values, int64_t width) {
+  if (values == width) return absl::OkStatus();
+  return Invalid("states[", row, "] has ", values, " values; this model takes ", width);
+}
+
+absl::StatusOr<Matrix> Unpack(const v1::PackedStates& packed, int64_t width) {
+  RETURN_IF_ERROR(CheckWidth(0, packed.width(), width));
+  const size_t row_bytes = width * sizeof(float);
+  const std::string& bytes = packed.values();
+  if (bytes.size() % row_bytes != 0) {
+    return Invalid("packed_states has ", bytes.size(), " bytes, not a multiple of ", row_bytes);
+  }
+  RETURN_IF_ERROR(CheckCount(static_cast<int64_t>(bytes.size() / row_bytes)));
+  Matrix states{.columns = width, .values = std::vector<float>(bytes.size() / sizeof(float))};
+  bytes.copy(reinterpret_cast<char*>(states.values.data()), bytes.size());
+  return states;
+}
+
+template <typename Request>
+absl::StatusOr<Matrix> StatesOf(const Request& request, const Model& model) {
+  const int64_t width = model.info().observation_size;
+  if (request.has_packed_states()) {
+    if (request.states_size() > 0) return Invalid("give states or packed_states, not both");
+    return Unpack(request.packed_states(), width);
+  }
+  RETURN_IF_ERROR(CheckCount(request.states_size()));
+  Matrix states{.columns = width};
+  for (const v1::State& state : request.states()) {
+    RETURN_IF_ERROR(CheckWidth(states.rows(), state.values_size(), width));
+    states.Append(state.values());
+  }
+  return states;
+}
+
+}  // namespace
+
+EstimatorHandler::EstimatorHandler(const Latest<Model>& models, const QueueSettings& queue,
+                                   Metrics& metrics)
+    : models_(models),
+      states_(metrics.Counter("estimator_states_total", "States whose Ê was served.")),
+      outside_(metrics.Counter("estimator_out_of_distribution_states_total",
+                               "Those that were far outside the training data.")),
+      passes_(metrics.Counter("estimator_passes_total", "Passes through the networks.")),
+      merged_(
+          metrics.Counter("estimator_merged_queries_total", "Queries that joined another's pass.")),
+      queue_(queue, AvailableCores(), [this](int64_t queries) {
+        passes_.Increment();
+        merged_.Increment(static_cast<double>(queries - 1));
+      }) {}
+
+absl::StatusOr<std::shared_ptr<const Model>> EstimatorHandler::Current() const {
+  std::shared_ptr<const Model> model = models_.Get();
+  if (model == nullptr) return absl::UnavailableError("the model is still loading or training");
+  return model;
+}
+
+template <typename Request, typename Response>
+absl::Status EstimatorHandler::Score(const grpc::ServerContext& context, const Request& request,
+                                     Response& response) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
+  ASSIGN_OR_RETURN(const Matrix states, StatesOf(request, *model));
+  ASSIGN_OR_RETURN(const std::vector<float> values,
+                   queue_.Score(*model, states, [&] { return context.IsCancelled(); }));
+  AppendTo(response.mutable_empowerment(), values);
+  response.set_model_id(model->id());
+  for (int64_t row = 0; row < states.rows(); ++row) {
+    const bool outside = model->IsOutOfDistribution(states.Row(row));
+    response.add_out_of_distribution(outside);
+    if (outside) outside_.Increment();
+  }
+  states_.Increment(static_cast<double>(values.size()));
+  return absl::OkStatus();
+}
+
+grpc::Status EstimatorHandler::Query(grpc::ServerContext* context, const v1::QueryRequest* request,
+                                     v1::QueryResponse* response) {
+  return Answer([&] { return Score(*context, *request, *response); });
+}
+
+grpc::Status EstimatorHandler::StreamQuery(
+    grpc::ServerContext* context,
+    grpc::ServerReaderWriter<v1::StreamQueryResponse, v1::StreamQueryRequest>* stream) {
+  return Answer([&]() -> absl::Status {
+    for (v1::StreamQueryRequest request; stream->Read(&request);) {
+      v1::StreamQueryResponse response;
+      RETURN_IF_ERROR(Score(*context, request, response));
+      if (!stream->Write(response)) break;
+    }
+    return absl::OkStatus();
+  });
+}
+
+grpc::Status EstimatorHandler::GetSkillActions(grpc::ServerContext* /*context*/,
+                                               const v1::GetSkillActionsRequest* request,
+                                               v1::GetSkillActionsResponse* response) {
+  return Answer([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
+    ASSIGN_OR_RETURN(const Matrix states, StatesOf(*request, *model));
+    std::vector<int64_t> skills(request->skills().begin(), request->skills().end());
+    if (skills.size() == 1) skills.assign(states.rows(), request->skills(0));
+    ASSIGN_OR_RETURN(const Matrix actions, model->SkillActions(states, skills));
+    for (int64_t row = 0; row < actions.rows(); ++row) {
+      AppendTo(response->add_actions()->mutable_values(), actions.Row(row));
+    }
+    response->set_model_id(model->id());
+    return absl::OkStatus();
+  });
+}
+
+grpc::Status EstimatorHandler::GetModelInfo(grpc::ServerContext* /*context*/,
+                                            const v1::GetModelInfoRequest* /*request*/,
+                                            v1::GetModelInfoResponse* response) {
+  return Answer([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
+    const ModelInfo& info = model->info();
+    response->set_model_id(model->id());
+    response->set_observation_size(static_cast<int32_t>(info.observation_size));
+    response->set_action_size(static_cast<int32_t>(info.action_size));
+    response->set_skills(static_cast<int32_t>(info.settings.skills));
+    response->set_mean_empowerment(static_cast<float>(info.mean_empowerment));
+    AppendTo(response->mutable_observation_low(), info.observation_low);
+    AppendTo(response->mutable_observation_high(), info.observation_high);
+    for (const std::string& name : info.observation_names) response->add_observation_names(name);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace empower
