@@ -72,6 +72,12 @@ void Flags::Overwrite(bool& overwrite) {
   Switch("--overwrite", overwrite, "Start afresh, replacing what --out holds");
 }
 
+absl::Status RunStage(const Command& command, const std::stop_token& stop) {
+  ASSIGN_OR_RETURN(const Result result, command.Run(stop));
+  std::cerr << result.text;
+  return absl::OkStatus();
+}
+
 int RunCommandLine(const std::vector<CommandEntry>& commands, int argc, char** argv,
                    const std::stop_token& stop) {
   CLI::App app("Estimates empowerment from reward-free logs, and explores with it.", "empower");

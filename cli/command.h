@@ -54,6 +54,9 @@ class Command {
   virtual bool has_json() const { return true; }
 };
 
+// Runs a command as a part of another, with its result on stderr.
+absl::Status RunStage(const Command& command, const std::stop_token& stop);
+
 struct CommandEntry {
   std::string name;  // "serve replay" is a command within "serve".
   std::string help;

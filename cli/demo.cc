@@ -25,14 +25,6 @@ std::string DefaultFolder(const std::string& env) {
   return taken || fs::exists(own) ? own : shared;
 }
 
-absl::Status RunStage(std::string_view heading, const Command& command,
-                      const std::stop_token& stop) {
-  std::cerr << heading << '\n';
-  ASSIGN_OR_RETURN(const Result result, command.Run(stop));
-  std::cerr << result.text << '\n';
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 void DemoCommand::Declare(Flags& flags) {
@@ -45,36 +37,35 @@ void DemoCommand::Declare(Flags& flags) {
 }
 
 absl::StatusOr<Result> DemoCommand::Run(const std::stop_token& stop) const {
-  RETURN_IF_ERROR(learning.run.Resolve().status());
   RunCommand learn = learning;
   RunFlags& run = learn.run;
   if (run.out.empty()) run.out = DefaultFolder(run.env);
-  const RunFolder folder(run.out);
   learn.data = DataPath(run.out, run.env);
-  learn.model = folder.model();
-  learn.draw_map = false;
 
-  CollectCommand collect;
-  collect.env = run.env;
-  collect.episodes = episodes;
-  collect.seed = run.seed;
-  collect.out = learn.data;
-  collect.overwrite = learn.overwrite;
-  RETURN_IF_ERROR(RunStage("1/5 Recording logs, with no rewards or labels", collect, stop));
-  RETURN_IF_ERROR(RunStage("2/5 Estimating empowerment from them", learn.Training(), stop));
-  RETURN_IF_ERROR(RunStage("3/5 Drawing the map", learn.Mapping(), stop));
-
-  CheckCommand check;
-  check.model = learn.model;
-  check.seed = run.seed;
-  check.device = run.device;
-  check.out = folder.skills();
-  check.summary_only = true;
-  if (learn.overwrite || !fs::exists(check.out)) {
-    RETURN_IF_ERROR(RunStage("4/5 Checking the estimate against the skills' paths", check, stop));
-  }
-
-  std::cerr << "5/5 Learning the task with the four services\n";
+  learn.make_data = [&]() -> absl::Status {
+    std::cerr << "1/4 Recording logs, with no rewards or labels\n";
+    CollectCommand collect;
+    collect.env = run.env;
+    collect.episodes = episodes;
+    collect.seed = run.seed;
+    collect.out = learn.data;
+    collect.overwrite = learn.overwrite;
+    RETURN_IF_ERROR(RunStage(collect, stop));
+    std::cerr << "\n2/4 Estimating empowerment from them\n";
+    return absl::OkStatus();
+  };
+  learn.after_map = [&]() -> absl::Status {
+    std::cerr << "\n3/4 Checking the estimate against the skills' paths\n";
+    CheckCommand check;
+    check.model = learn.model_path();
+    check.seed = run.seed;
+    check.device = run.device;
+    check.out = RunFolder(run.out).skills();
+    check.summary_only = true;
+    RETURN_IF_ERROR(RunStage(check, stop));
+    std::cerr << "\n4/4 Learning the task with the four services\n";
+    return absl::OkStatus();
+  };
   return learn.Run(stop);
 }
 

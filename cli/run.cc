@@ -9,6 +9,8 @@
 
 #include "cli/inputs.h"
 #include "cli/local_services.h"
+#include "cli/map.h"
+#include "cli/train.h"
 #include "empower/v1/learner.grpc.pb.h"
 #include "lib/base/json.h"
 #include "lib/base/progress.h"
@@ -19,11 +21,79 @@
 namespace empower {
 namespace {
 
-absl::StatusOr<std::string> DatasetId(const World* world, const RunCommand& command,
-                                      const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(const Dataset dataset,
-                   LoadDatasetFor(world, command.data, command.reading, stop));
-  return dataset.Id();
+TrainCommand Training(const RunCommand& command) {
+  TrainCommand training;
+  training.data = command.data;
+  training.reading = command.reading;
+  training.env = command.run.env;
+  training.seed = command.run.seed;
+  training.device = command.run.device;
+  training.out = command.model_path();
+  training.overwrite = command.overwrite;
+  training.settings = command.run.settings;
+  return training;
+}
+
+MapCommand Mapping(const RunCommand& command) {
+  MapCommand map;
+  map.model = command.model_path();
+  map.data = command.data;
+  map.observations = command.reading.observations;
+  map.env = command.run.env;
+  map.device = command.run.device;
+  map.out = RunFolder(command.run.out).map();
+  return map;
+}
+
+// The run's identity as far as it is known. It covers a model that the run trains, so that a change
+// is refused before that model is replaced.
+SettingValues IdentityOf(const RunCommand& command, const RunJob& job, const Settings& settings,
+                         const std::string& data_id, const std::string& model_id) {
+  SettingValues identity = job.Identity(data_id, model_id);
+  if (command.model.empty()) identity.merge(ValuesOf(settings.estimator));
+  identity.erase("estimator.threads");
+  identity["replay.capacity_bytes"] = absl::StrCat(settings.replay.capacity_bytes);
+  return identity;
+}
+
+// Makes the folder ready for the services, with its data and its model. Returns the folder's lock.
+absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
+                                   const Settings& settings, const std::stop_token& stop) {
+  std::string data_id;
+  std::string model_id;
+  const auto read_data = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const Dataset data,
+                     LoadDatasetFor(job.world, command.data, command.reading, stop));
+    data_id = data.Id();
+    return absl::OkStatus();
+  };
+  const auto read_model = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const PlacedModel placed,
+                     LoadModelFor(command.run.env, command.model_path(), job.device));
+    model_id = placed.model.id();
+    return absl::OkStatus();
+  };
+  const RunFolder folder(job.out);
+  const auto claim = [&] {
+    return folder.Claim(IdentityOf(command, job, settings, data_id, model_id));
+  };
+
+  // What exists already is checked before anything in the folder changes.
+  if (command.make_data == nullptr) RETURN_IF_ERROR(read_data());
+  if (!command.model.empty()) RETURN_IF_ERROR(read_model());
+  ASSIGN_OR_RETURN(OutputLock lock, OutputLock::Take(folder.identity()));
+  if (command.overwrite) RETURN_IF_ERROR(folder.Clear());
+  RETURN_IF_ERROR(claim());
+  if (command.make_data != nullptr) {
+    RETURN_IF_ERROR(command.make_data());
+    RETURN_IF_ERROR(read_data());
+  }
+  if (command.model.empty()) {
+    RETURN_IF_ERROR(RunStage(Training(command), stop));
+    RETURN_IF_ERROR(read_model());
+  }
+  RETURN_IF_ERROR(claim());
+  return lock;
 }
 
 // Returns the learner's address.
@@ -91,9 +161,9 @@ absl::Status Watch(LocalServices& services, const std::string& address, const Ru
 absl::Status Learn(const RunCommand& command, const Settings& settings,
                    const std::stop_token& stop) {
   const RunFolder folder(command.run.out);
-  if (command.draw_map) {
-    ASSIGN_OR_RETURN(const Result drawn, command.Mapping().Run(stop));
-    std::cerr << drawn.text;
+  if (!folder.HasStarted()) {
+    RETURN_IF_ERROR(RunStage(Mapping(command), stop));
+    if (command.after_map != nullptr) RETURN_IF_ERROR(command.after_map());
   }
   RETURN_IF_ERROR(WriteFile(folder.settings(), settings.ToYaml()));
   fs::remove(folder.summary());
@@ -124,30 +194,6 @@ void RunCommand::DeclareLocal(Flags& flags) {
   flags.Overwrite(overwrite);
 }
 
-TrainCommand RunCommand::Training() const {
-  TrainCommand training;
-  training.data = data;
-  training.reading = reading;
-  training.env = run.env;
-  training.seed = run.seed;
-  training.device = run.device;
-  training.out = RunFolder(run.out).model();
-  training.overwrite = overwrite;
-  training.settings = run.settings;
-  return training;
-}
-
-MapCommand RunCommand::Mapping() const {
-  MapCommand map;
-  map.model = model_path();
-  map.data = data;
-  map.observations = reading.observations;
-  map.env = run.env;
-  map.device = run.device;
-  map.out = RunFolder(run.out).map();
-  return map;
-}
-
 std::string RunCommand::model_path() const {
   return model.empty() ? RunFolder(run.out).model().string() : model;
 }
@@ -155,21 +201,8 @@ std::string RunCommand::model_path() const {
 absl::StatusOr<Result> RunCommand::Run(const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const Settings settings, run.Resolve());
   ASSIGN_OR_RETURN(const RunJob job, run.Job(settings));
-  // Inputs are checked before anything in the folder changes.
-  ASSIGN_OR_RETURN(const std::string data_id, DatasetId(job.world, *this, stop));
-  if (!model.empty()) RETURN_IF_ERROR(LoadModelFor(run.env, model, run.device).status());
-
+  ASSIGN_OR_RETURN(const OutputLock lock, Prepare(*this, job, settings, stop));
   const RunFolder folder(run.out);
-  ASSIGN_OR_RETURN(const OutputLock lock, OutputLock::Take(folder.identity()));
-  if (overwrite) folder.Clear();
-  RETURN_IF_ERROR(folder.Claim(job.Identity(data_id, "")));
-  if (model.empty()) {
-    ASSIGN_OR_RETURN(const Result trained, Training().Run(stop));
-    std::cerr << trained.text;
-  }
-  ASSIGN_OR_RETURN(const PlacedModel placed, LoadModelFor(run.env, model_path(), run.device));
-  RETURN_IF_ERROR(folder.Claim(job.Identity(data_id, placed.model.id())));
-
   ASSIGN_OR_RETURN(const bool finished, folder.IsFinished(job));
   if (!finished) RETURN_IF_ERROR(Learn(*this, settings, stop));
   ASSIGN_OR_RETURN(const RunSummary summary, folder.Summary());

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "cli/command.h"
-#include "cli/map.h"
 #include "cli/run_flags.h"
-#include "cli/train.h"
+#include "lib/data/log.h"
 
 namespace empower {
 
@@ -18,17 +18,18 @@ struct RunCommand final : Command {
   std::string model;
   int64_t actors = 1;
   bool overwrite = false;
-  bool draw_map = true;  // False if the folder's map is known to be of this model.
+
+  // What `demo` adds. Each runs while the folder is locked and known to be this run's.
+  std::function<absl::Status()> make_data;
+  std::function<absl::Status()> after_map;
 
   void Declare(Flags& flags) override;
   absl::StatusOr<Result> Run(const std::stop_token& stop) const override;
 
-  // The commands that put this run's estimator and its map into the folder.
-  TrainCommand Training() const;
-  MapCommand Mapping() const;
-  std::string model_path() const;
   // The flags that `demo` shares.
   void DeclareLocal(Flags& flags);
+  // --model, or where the run trains its own.
+  std::string model_path() const;
 };
 
 }  // namespace empower

@@ -1,5 +1,6 @@
 #include "lib/data/array_log.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -16,7 +17,15 @@ class Cast {
  public:
   Cast(const ArrayFile& file, std::string path, const DataOptions& options)
       : file_(file), path_(std::move(path)), keys_(file.Keys()) {
-    for (const std::string& key : keys_) keys_by_role_[RoleOfArray(key)].push_back(key);
+    for (const std::string& key : keys_) {
+      const Role role = RoleOfArray(key);
+      // `episodes=100` or `timeout=1000` beside the data is a remark, not a column.
+      if ((role == Role::kEpisode || role == Role::kTimeout) && IsOneValue(key)) continue;
+      keys_by_role_[role].push_back(key);
+    }
+    if (!options.observations.empty() && RoleOfArray(options.observations) != Role::kObservation) {
+      keys_by_role_.erase(Role::kNextObservation);  // They follow other observations than these.
+    }
     for (const auto& [role, key] :
          {std::pair(Role::kObservation, options.observations),
           std::pair(Role::kAction, options.actions), std::pair(Role::kEpisode, options.episodes)}) {
@@ -63,6 +72,11 @@ class Cast {
   }
 
  private:
+  bool IsOneValue(const std::string& key) const {
+    const absl::StatusOr<ArrayReader> array = file_.OpenArray(key);
+    return array.ok() && array->rows() == 1;
+  }
+
   const ArrayFile& file_;
   std::string path_;
   std::vector<std::string> keys_;
@@ -91,6 +105,21 @@ absl::Status AddFlags(Cast& cast, Role role, const std::string& what, float mark
   return absl::OkStatus();
 }
 
+// Several arrays, such as an environment's number and its episode count, make up one id.
+absl::Status AddLabels(Cast& cast, std::vector<int64_t>& labels) {
+  for (const std::string& key : cast.Keys(Role::kEpisode)) {
+    ASSIGN_OR_RETURN(const ArrayReader array, cast.Open(key, "episode ids"));
+    ASSIGN_OR_RETURN(const std::vector<int64_t> more, array.ReadLabels());
+    labels.resize(more.size());
+    absl::flat_hash_map<std::pair<int64_t, int64_t>, int64_t> numbers;
+    for (size_t row = 0; row < more.size(); ++row) {
+      labels[row] =
+          numbers.emplace(std::pair(labels[row], more[row]), numbers.size()).first->second;
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<Log> ReadArrayLog(const ArrayFile& file, const std::string& path,
@@ -102,16 +131,14 @@ absl::StatusOr<Log> ReadArrayLog(const ArrayFile& file, const std::string& path,
   ASSIGN_OR_RETURN(const ArrayReader actions, cast.OpenOnly(Role::kAction, "actions"));
   Log log;
   ASSIGN_OR_RETURN(log.observations, observations.ReadAll());
-  ASSIGN_OR_RETURN(log.actions, actions.ReadAll());
+  ASSIGN_OR_RETURN(log.actions, actions.ReadAll(Gaps::kAllowed));
   if (!cast.Keys(Role::kNextObservation).empty()) {
     ASSIGN_OR_RETURN(const ArrayReader next,
                      cast.OpenOnly(Role::kNextObservation, "next observations"));
     ASSIGN_OR_RETURN(log.next_observations, next.ReadAll());
   }
-  if (!cast.Keys(Role::kEpisode).empty()) {
-    ASSIGN_OR_RETURN(const ArrayReader ids, cast.OpenOnly(Role::kEpisode, "episode ids"));
-    ASSIGN_OR_RETURN(log.episodes, ids.ReadLabels());
-  }
+  RETURN_IF_ERROR(AddLabels(cast, log.episodes));
+  RETURN_IF_ERROR(AddFlags(cast, Role::kStart, "first rows", 1, log.starts));
   RETURN_IF_ERROR(AddFlags(cast, Role::kTerminal, "terminals", 1, log.terminals));
   RETURN_IF_ERROR(AddFlags(cast, Role::kTimeout, "timeouts", 1, log.timeouts));
   RETURN_IF_ERROR(AddFlags(cast, Role::kValid, "last rows, where 0", 0, log.timeouts));

@@ -46,9 +46,10 @@ absl::Status ArrayReader::Describe() {
   convert_ = converter->second;
   item_bytes_ = layout_.type.back() - '0';
 
-  if (layout_.shape.empty() || layout_.shape.size() > 2 || rows() < 0) {
+  if (layout_.shape.empty()) layout_.shape = {1};
+  if (layout_.shape.size() > 2 || rows() < 0) {
     return Invalid("the shape is (", absl::StrJoin(layout_.shape, ", "),
-                   "); expected (rows, columns)");
+                   "); expected (rows, columns), with each episode's rows together");
   }
   if (columns() < 1 || columns() > kMaxColumns) {
     return Invalid("there are ", columns(), " columns; the limits are 1 and ", kMaxColumns);
@@ -76,10 +77,11 @@ absl::StatusOr<std::string> ArrayReader::ReadItems(int64_t first, int64_t count)
   return bytes;
 }
 
-absl::StatusOr<FloatRows> ArrayReader::Collect(int64_t first, int64_t count) const {
-  FloatRows collected(columns(), first);
+absl::StatusOr<FloatRows> ArrayReader::Collect(int64_t first, int64_t count, Gaps gaps) const {
+  FloatRows collected(columns(), gaps, first);
   collected.Reserve(count);
-  const int64_t block_rows = kItemsPerBlock / columns();
+  // In one block, all of a column-major array is read front to back.
+  const int64_t block_rows = layout_.column_major ? count : kItemsPerBlock / columns();
   std::vector<double> block;
   for (int64_t row = first; row < first + count; row += block_rows) {
     const int64_t length = std::min(block_rows, first + count - row);
@@ -98,13 +100,14 @@ absl::StatusOr<FloatRows> ArrayReader::Collect(int64_t first, int64_t count) con
 
 absl::StatusOr<Matrix> ArrayReader::Read(int64_t first, int64_t max_rows) const {
   ASSIGN_OR_RETURN(FloatRows collected,
-                   Within(name_, Collect(first, std::clamp<int64_t>(rows() - first, 0, max_rows))));
+                   Within(name_, Collect(first, std::clamp<int64_t>(rows() - first, 0, max_rows),
+                                         Gaps::kRefused)));
   return collected.Take();
 }
 
-absl::StatusOr<Matrix> ArrayReader::ReadAll() const {
+absl::StatusOr<Matrix> ArrayReader::ReadAll(Gaps gaps) const {
   RETURN_IF_ERROR(CheckSize());
-  ASSIGN_OR_RETURN(FloatRows collected, Within(name_, Collect(0, rows())));
+  ASSIGN_OR_RETURN(FloatRows collected, Within(name_, Collect(0, rows(), gaps)));
   RETURN_IF_ERROR(Within(name_, collected.CheckPrecision()));
   return collected.Take();
 }

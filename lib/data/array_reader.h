@@ -34,7 +34,7 @@ class ArrayReader {
 
   // Up to `max_rows` rows from `first` on, in memory that does not grow with the array.
   absl::StatusOr<Matrix> Read(int64_t first, int64_t max_rows) const;
-  absl::StatusOr<Matrix> ReadAll() const;
+  absl::StatusOr<Matrix> ReadAll(Gaps gaps = Gaps::kRefused) const;
   // Reads one column as labels, exactly whatever their type: equal items get equal numbers, counted
   // from 0 in order of appearance.
   absl::StatusOr<std::vector<int64_t>> ReadLabels() const;
@@ -45,7 +45,7 @@ class ArrayReader {
   absl::Status Describe();
   absl::Status CheckSize() const;
   absl::StatusOr<std::string> ReadItems(int64_t first, int64_t count) const;
-  absl::StatusOr<FloatRows> Collect(int64_t first, int64_t count) const;
+  absl::StatusOr<FloatRows> Collect(int64_t first, int64_t count, Gaps gaps) const;
 
   ArrayLayout layout_;
   ByteSource source_;

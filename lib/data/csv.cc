@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "lib/base/json.h"
+#include "lib/data/roles.h"
 
 namespace empower {
 namespace {
@@ -61,6 +62,11 @@ int64_t CountNumbers(const std::vector<std::string>& cells) {
       cells, [](const std::string& cell) { return ParseNumber(cell).has_value(); });
 }
 
+bool NamesAStateOrAction(const std::string& cell) {
+  const Role role = ParseNumber(cell).has_value() ? Role::kUnknown : RoleOfColumn(cell);
+  return role == Role::kObservation || role == Role::kAction;
+}
+
 // pandas names unnamed columns 0, 1, 2, ..., after an empty cell if it writes its index.
 bool IsCounting(const std::vector<std::string>& cells) {
   const size_t first = !cells.empty() && cells[0].empty() ? 1 : 0;
@@ -78,6 +84,8 @@ absl::StatusOr<CsvReader> CsvReader::Open(const fs::path& path) {
   if (fs::is_directory(path)) return Invalid(path.string(), " is a folder");
   reader.file_.open(path, std::ios::binary);
   if (!reader.file_) return absl::ErrnoToStatus(errno, "cannot open " + path.string());
+  RETURN_IF_ERROR(reader.ReadAhead());
+  reader.ChooseSeparator();
   RETURN_IF_ERROR(reader.FindHeader());
   return reader;
 }
@@ -103,15 +111,19 @@ absl::StatusOr<bool> CsvReader::ReadRow(Row& row) {
   return !row.text.empty();
 }
 
-absl::Status CsvReader::FindHeader() {
+absl::Status CsvReader::ReadAhead() {
   for (Row row; ahead_.size() < kRowsAhead;) {
     ASSIGN_OR_RETURN(const bool more, ReadRow(row));
     if (!more) break;
     if (row.line == 1) row.text = absl::StripPrefix(row.text, "\xEF\xBB\xBF");
     if (!absl::StripAsciiWhitespace(row.text).empty()) ahead_.push_back(row);
   }
-  // The separator is the one that yields the most numbers. Commas must do clearly better than
-  // semicolons or tabs, since a decimal comma splits "1,5;2,5" too.
+  return absl::OkStatus();
+}
+
+// The separator is the one that yields the most numbers. Commas must do clearly better than
+// semicolons or tabs, since a decimal comma splits "1,5;2,5" too.
+void CsvReader::ChooseSeparator() {
   double best = 0;
   for (const char separator : {'\t', ';', ',', ' '}) {
     double numbers = 0;
@@ -121,14 +133,25 @@ absl::Status CsvReader::FindHeader() {
     }
     if (numbers > 1.5 * best) std::tie(best, separator_) = std::pair(numbers, separator);
   }
+}
 
-  // The header is the last row of words before the first row of numbers.
-  for (; !ahead_.empty(); ahead_.pop_front()) {
-    Row& row = ahead_.front();
-    const bool comment = row.text.starts_with('#');  // As NumPy's savetxt writes a header.
-    Split(std::string_view(row.text).substr(comment ? 1 : 0), separator_, row.cells);
-    const bool counting = !has_header_ && IsCounting(row.cells);
-    if (!comment && !counting && 2 * CountNumbers(row.cells) > CountFilled(row.cells)) break;
+// The header is the first full row that names an observation or an action, or else the last row of
+// words before the first row of numbers.
+absl::Status CsvReader::FindHeader() {
+  int64_t widest = 2;
+  for (Row& row : ahead_) {
+    // NumPy's savetxt writes a header as a comment.
+    Split(absl::StripPrefix(row.text, "#"), separator_, row.cells);
+    widest = std::max(widest, CountFilled(row.cells));
+  }
+  for (bool certain = false; !certain && !ahead_.empty(); ahead_.pop_front()) {
+    const Row& row = ahead_.front();
+    certain = CountFilled(row.cells) >= std::max<int64_t>(widest - 1, 2) &&
+              std::ranges::any_of(row.cells, NamesAStateOrAction);
+    const bool from_pandas = !has_header_ && IsCounting(row.cells) && ahead_.size() > 1 &&
+                             ahead_[1].text.find('.') != std::string::npos;
+    const bool numbers = 2 * CountNumbers(row.cells) > CountFilled(row.cells);
+    if (numbers && !certain && !from_pandas && !row.text.starts_with('#')) break;
     if (CountFilled(row.cells) == 0) continue;
     // Names go on into JSON, which refuses text that is not UTF-8.
     Json::parse(Json(row.cells).dump(-1, ' ', false, Json::error_handler_t::replace))
@@ -165,9 +188,11 @@ absl::StatusOr<bool> CsvReader::Next() {
   return true;
 }
 
-absl::StatusOr<double> CsvReader::Number(int64_t column) {
+absl::StatusOr<double> CsvReader::Number(int64_t column, Gaps gaps) {
   const std::string& text = Text(column);
   const std::optional<double> value = ParseNumber(text);
+  if (gaps == Gaps::kAllowed && (text.empty() || std::isnan(value.value_or(0))))
+    return std::nan("");
   if (!value.has_value() || !std::isfinite(static_cast<float>(*value))) {
     return Invalid(Where(column), " is '", text.substr(0, 40), "', not a finite number");
   }

@@ -8,6 +8,7 @@
 
 #include "lib/base/files.h"
 #include "lib/base/status.h"
+#include "lib/data/float_rows.h"
 
 namespace empower {
 
@@ -25,8 +26,8 @@ class CsvReader {
   // Moves to the next row that is not blank; false at the end.
   absl::StatusOr<bool> Next();
   const std::string& Text(int64_t column) const { return row_.cells[column]; }
-  // A finite number. True and false are 1 and 0.
-  absl::StatusOr<double> Number(int64_t column);
+  // A finite number, or NaN for a gap if those are allowed. True and false are 1 and 0.
+  absl::StatusOr<double> Number(int64_t column, Gaps gaps = Gaps::kRefused);
   // Says where the current row's cell is, for an error.
   std::string Where(int64_t column) const;
 
@@ -38,6 +39,8 @@ class CsvReader {
   };
 
   absl::StatusOr<bool> ReadRow(Row& row);
+  absl::Status ReadAhead();
+  void ChooseSeparator();
   absl::Status FindHeader();
 
   std::string path_;

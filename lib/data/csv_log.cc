@@ -71,6 +71,7 @@ struct Plan {
   Indices next_observations;
   Indices terminals;
   Indices timeouts;
+  Indices starts;
   Indices episodes;
 
   static absl::StatusOr<Plan> For(const std::vector<std::string>& names,
@@ -94,6 +95,7 @@ absl::StatusOr<Plan> Plan::For(const std::vector<std::string>& names, const Data
   plan.next_observations = NextColumns(plan.observations, names);
   plan.terminals = ColumnsOf(Role::kTerminal, rest);
   plan.timeouts = ColumnsOf(Role::kTimeout, rest);
+  plan.starts = ColumnsOf(Role::kStart, rest);
   if (plan.actions.empty() || plan.observations.empty()) {
     const char* missing = plan.actions.empty() ? "actions" : "observations";
     return Invalid("no columns are named like ", missing, "; list them with --", missing,
@@ -109,7 +111,8 @@ absl::StatusOr<std::vector<std::string>> Plan::Notes(const std::vector<std::stri
   for (const auto& [what, columns] :
        {std::pair("observations", &observations), std::pair("actions", &actions),
         std::pair("next observations", &next_observations), std::pair("terminals", &terminals),
-        std::pair("timeouts", &timeouts), std::pair("episode ids", &episodes)}) {
+        std::pair("timeouts", &timeouts), std::pair("first rows", &starts),
+        std::pair("episode ids", &episodes)}) {
     for (const int64_t column : *columns) {
       if (!names[column].empty() && std::ranges::count(names, names[column]) > 1) {
         return Invalid("the header has '", names[column], "' twice");
@@ -160,7 +163,7 @@ std::vector<int64_t> ObservationColumns(const std::vector<std::string>& names) {
 absl::Status AddCells(CsvReader& csv, const std::vector<int64_t>& columns, FloatRows& rows) {
   absl::InlinedVector<double, 64> values;
   for (const int64_t column : columns) {
-    ASSIGN_OR_RETURN(values.emplace_back(), csv.Number(column));
+    ASSIGN_OR_RETURN(values.emplace_back(), csv.Number(column, rows.gaps()));
   }
   return rows.Add(values);
 }
@@ -176,7 +179,7 @@ absl::StatusOr<Log> ReadCsvLog(const fs::path& path, const DataOptions& options)
   ASSIGN_OR_RETURN(log.notes, Within(path.string(), plan.Notes(csv.names())));
 
   FloatRows observations(std::ssize(plan.observations));
-  FloatRows actions(std::ssize(plan.actions));
+  FloatRows actions(std::ssize(plan.actions), Gaps::kAllowed);
   FloatRows next(std::max<int64_t>(std::ssize(plan.next_observations), 1));
   absl::flat_hash_map<std::string, int64_t> episode_numbers;
   while (true) {
@@ -187,6 +190,7 @@ absl::StatusOr<Log> ReadCsvLog(const fs::path& path, const DataOptions& options)
     RETURN_IF_ERROR(AddCells(csv, plan.next_observations, next));
     RETURN_IF_ERROR(AddFlag(csv, plan.terminals, log.terminals));
     RETURN_IF_ERROR(AddFlag(csv, plan.timeouts, log.timeouts));
+    RETURN_IF_ERROR(AddFlag(csv, plan.starts, log.starts));
     RETURN_IF_ERROR(AddLabel(csv, plan.episodes, episode_numbers, log.episodes));
   }
   RETURN_IF_ERROR(Within(path.string() + ": observations", observations.CheckPrecision()));

@@ -27,7 +27,7 @@ void GroupInterleaved(Log& log) {
     const Matrix before = std::exchange(*matrix, {.columns = matrix->columns});
     for (const int64_t row : order) matrix->Append(before.Row(row));
   }
-  for (std::vector<bool>* flags : {&log.terminals, &log.timeouts}) {
+  for (std::vector<bool>* flags : {&log.terminals, &log.timeouts, &log.starts}) {
     const std::vector<bool> before = *flags;
     for (size_t row = 0; row < before.size(); ++row) (*flags)[row] = before[order[row]];
   }
@@ -50,7 +50,8 @@ std::vector<bool> CertainEnds(const Log& log) {
   ends.resize(log.observations.rows());
   ends.back() = true;
   for (size_t row = 0; row + 1 < ends.size(); ++row) {
-    if ((!log.episodes.empty() && log.episodes[row] != log.episodes[row + 1]) ||
+    if ((!log.starts.empty() && log.starts[row + 1]) ||
+        (!log.episodes.empty() && log.episodes[row] != log.episodes[row + 1]) ||
         (log.next_observations.rows() > 0 && !LeadsOn(log, static_cast<int64_t>(row)))) {
       ends[row] = true;
     }
@@ -59,7 +60,7 @@ std::vector<bool> CertainEnds(const Log& log) {
 }
 
 // D4RL's antmaze sets `terminals` on every row near the goal, and carries on. So where flags come
-// in runs or ends are marked otherwise too, they count only if the agent really starts afresh.
+// in runs, they count only if the agent really starts afresh.
 void AddTerminals(Log& log, std::vector<bool>& ends) {
   std::vector<int64_t> inner;  // Followed by another flag.
   std::vector<int64_t> outer;
@@ -69,17 +70,58 @@ void AddTerminals(Log& log, std::vector<bool>& ends) {
     (log.terminals[row + 1] ? inner : outer).push_back(row);
     marked[row] = true;
   }
-  const bool marked_otherwise = std::ranges::count(ends, true) > 1;
   const StepSizes sizes(log.observations, marked);
   const bool in_runs = sizes.MostlyOrdinary(inner);
-  const bool carry_on = (in_runs || marked_otherwise) && sizes.MostlyOrdinary(outer);
+  const bool carry_on = in_runs && sizes.MostlyOrdinary(outer);
   for (const int64_t row : inner) ends[row] = !in_runs;
   for (const int64_t row : outer) ends[row] = !carry_on;
-  if (in_runs || carry_on) {
+  if (in_runs) {
     log.judgements.push_back(
-        absl::StrCat((in_runs ? inner.size() : 0) + (carry_on ? outer.size() : 0),
+        absl::StrCat(inner.size() + (carry_on ? outer.size() : 0),
                      " terminals are not episode ends, since the motion carries on"));
   }
+}
+
+// The ends that a step leaves from, which is all but the file's last row, moved by `shift`.
+std::vector<int64_t> MarkedRows(const std::vector<bool>& ends, int64_t shift = 0) {
+  std::vector<int64_t> rows;
+  for (int64_t row = 0; row + 1 < std::ssize(ends); ++row) {
+    if (ends[row] && row + shift >= 0 && row + shift + 1 < std::ssize(ends))
+      rows.push_back(row + shift);
+  }
+  return rows;
+}
+
+// A vector environment that resets on the next step logs one more row after each flag, and some
+// loggers flag an episode's first row. Either way the resets lie one row from their marks.
+void AlignWithResets(Log& log, std::vector<bool>& ends) {
+  std::vector<bool> near = ends;
+  for (const int64_t shift : {1, -1}) {
+    for (const int64_t row : MarkedRows(ends, shift)) near[row] = true;
+  }
+  const StepSizes sizes(log.observations, near);
+  if (!sizes.MostlyOrdinary(MarkedRows(ends))) return;
+  for (const int64_t shift : {1, -1}) {
+    const std::vector<int64_t> resets = MarkedRows(ends, shift);
+    if (resets.empty() || sizes.MostlyOrdinary(resets)) continue;
+    std::fill(ends.begin(), ends.end() - 1, false);
+    for (const int64_t row : resets) ends[row] = true;
+    log.judgements.push_back(absl::StrCat("the resets come one row ",
+                                          shift > 0 ? "after" : "before",
+                                          " the marked ends, which were moved there"));
+    return;
+  }
+}
+
+// An action may be missing only where it has no recorded result.
+absl::Status CheckActions(const Log& log, const std::vector<bool>& ends) {
+  for (int64_t row = 0; row < log.actions.rows(); ++row) {
+    if ((!ends[row] || log.next_observations.rows() > 0) &&
+        std::ranges::any_of(log.actions.Row(row), [](float a) { return std::isnan(a); })) {
+      return Invalid("actions: row ", row, " is nan or blank, which only an episode's last may be");
+    }
+  }
+  return absl::OkStatus();
 }
 
 // Gives each episode the row of its last next observation, unless that is the first of the next
@@ -88,10 +130,15 @@ void AddFinalRows(Log& log, std::vector<bool>& ends) {
   Matrix observations{.columns = log.observations.columns};
   Matrix actions{.columns = log.actions.columns};
   std::vector<bool> new_ends;
+  // The file's last row has no following one to compare with, so it goes as most ends do.
+  const std::vector<int64_t> marked = MarkedRows(ends);
+  const bool self_resetting =
+      2 * std::ranges::count_if(marked, [&](int64_t row) { return LeadsOn(log, row); }) >
+      std::ssize(marked);
   for (int64_t row = 0; row < log.observations.rows(); ++row) {
     observations.Append(log.observations.Row(row));
     actions.Append(log.actions.Row(row));
-    if (ends[row] && !LeadsOn(log, row)) {
+    if (ends[row] && !(row + 1 == std::ssize(ends) ? self_resetting : LeadsOn(log, row))) {
       observations.Append(log.next_observations.Row(row));
       actions.Append(log.actions.Row(row));
       new_ends.push_back(false);
@@ -105,10 +152,7 @@ void AddFinalRows(Log& log, std::vector<bool>& ends) {
 
 void HandleJumps(Log& log, std::string_view policy, std::vector<bool>& ends) {
   StepSizes sizes(log.observations, ends);
-  std::vector<int64_t> marked;
-  for (int64_t row = 0; row + 1 < std::ssize(ends); ++row) {
-    if (ends[row]) marked.push_back(row);
-  }
+  const std::vector<int64_t> marked = MarkedRows(ends);
   // Marks after which nothing happens are in the wrong places, and say nothing about resets.
   const bool misplaced = sizes.MostlyOrdinary(marked);
   sizes.FocusOn(marked);
@@ -136,13 +180,16 @@ absl::StatusOr<Dataset> SortIntoEpisodes(Log log, std::string_view jumps) {
     return Invalid("next observations have ", log.next_observations.columns,
                    " columns, but observations have ", log.observations.columns);
   }
-  if (!has_next && log.terminals.empty() && log.timeouts.empty() && log.episodes.empty()) {
+  if (!has_next && log.terminals.empty() && log.timeouts.empty() && log.starts.empty() &&
+      log.episodes.empty()) {
     return Invalid("nothing says where episodes end. Add `terminals`, `timeouts` or `episode_id`",
                    " (all 0 for one long episode), or name the ids with --episode-ids");
   }
   GroupInterleaved(log);
   std::vector<bool> ends = CertainEnds(log);
   AddTerminals(log, ends);
+  AlignWithResets(log, ends);
+  RETURN_IF_ERROR(CheckActions(log, ends));
   if (has_next) AddFinalRows(log, ends);
   HandleJumps(log, jumps, ends);
 

@@ -4,8 +4,8 @@
 
 namespace empower {
 
-FloatRows::FloatRows(int64_t columns, int64_t first_row)
-    : matrix_{.columns = columns}, first_row_(first_row), columns_(columns) {}
+FloatRows::FloatRows(int64_t columns, Gaps gaps, int64_t first_row)
+    : matrix_{.columns = columns}, gaps_(gaps), first_row_(first_row), columns_(columns) {}
 
 absl::Status FloatRows::Add(std::span<const double> values) {
   if (std::ssize(matrix_.values) + std::ssize(values) > kMaxValues) {
@@ -13,7 +13,7 @@ absl::Status FloatRows::Add(std::span<const double> values) {
   }
   for (size_t index = 0; const double value : values) {
     const auto narrow = static_cast<float>(value);
-    if (!std::isfinite(narrow)) {
+    if (std::isinf(narrow) || (std::isnan(narrow) && gaps_ == Gaps::kRefused)) {
       return Invalid("row ", first_row_ + rows(), ", column ", index, " is ", value,
                      "; values must be finite and fit float32");
     }

@@ -14,11 +14,14 @@ inline constexpr int64_t kMaxColumns = 4096;
 // The most numbers in one array of a dataset: 8 GiB as float32.
 inline constexpr int64_t kMaxValues = int64_t{1} << 31;
 
+// Whether NaN may stand for a missing value.
+enum class Gaps : bool { kRefused, kAllowed };
+
 // Gathers rows of a file's numbers as float32, refusing what that would spoil.
 class FloatRows {
  public:
   // Errors count rows from `first_row`.
-  explicit FloatRows(int64_t columns, int64_t first_row = 0);
+  explicit FloatRows(int64_t columns, Gaps gaps = Gaps::kRefused, int64_t first_row = 0);
 
   void Reserve(int64_t rows) { matrix_.values.reserve(rows * matrix_.columns); }
   // Takes whole rows. A value that is not finite as a float32 is an error.
@@ -27,6 +30,7 @@ class FloatRows {
   absl::Status CheckPrecision() const;
 
   int64_t rows() const { return matrix_.rows(); }
+  Gaps gaps() const { return gaps_; }
   Matrix Take() { return std::move(matrix_); }
 
  private:
@@ -37,6 +41,7 @@ class FloatRows {
   };
 
   Matrix matrix_;
+  Gaps gaps_;
   int64_t first_row_;
   std::vector<Column> columns_;
 };

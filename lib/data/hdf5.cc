@@ -61,6 +61,7 @@ class Hdf5File final : public ArrayFile {
     layout = {.type = NumpyType(dataset.getDataType()), .shape = {shape.begin(), shape.end()}};
     const size_t row_bytes = dataset.getDataType().getSize() * (shape.size() == 2 ? shape[1] : 1);
     const auto read = [=](int64_t offset, std::span<char> buffer) {
+      if (shape.empty()) return Invalid("it is a single value, not an array");
       std::vector<size_t> first(shape.size());
       std::vector<size_t> count = shape;
       first[0] = offset / row_bytes;
@@ -70,7 +71,7 @@ class Hdf5File final : public ArrayFile {
         return absl::OkStatus();
       });
     };
-    return ByteSource{.size = static_cast<int64_t>(shape.empty() ? 0 : shape[0] * row_bytes),
+    return ByteSource{.size = static_cast<int64_t>((shape.empty() ? 1 : shape[0]) * row_bytes),
                       .read = read};
   }
 

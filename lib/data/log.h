@@ -12,10 +12,11 @@ namespace empower {
 // has one entry for each row of `observations`.
 struct Log {
   Matrix observations;
-  Matrix actions;
+  Matrix actions;  // NaN where the file has none.
   Matrix next_observations;
   std::vector<bool> terminals;    // These may mark a goal rather than an end.
   std::vector<bool> timeouts;     // These always mark an end.
+  std::vector<bool> starts;       // These mark an episode's first row.
   std::vector<int64_t> episodes;  // Labels, counted from 0 in order of appearance.
 
   std::vector<std::string> observation_names;  // By column; empty if the file has none.

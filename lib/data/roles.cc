@@ -60,17 +60,19 @@ absl::StatusOr<std::vector<int64_t>> Match(std::string_view item,
 }  // namespace
 
 Role RoleOfArray(std::string_view name) {
-  static const std::array<Pattern, 8> kPatterns = {{
+  static const std::array<Pattern, 9> kPatterns = {{
       {Role::kObservation, {"obs|observations?|states?"}},
       {Role::kAction, {"acts?|actions?"}},
       {Role::kNextObservation,
        {"next_?(obs|observations?|states?)|(obs|observations?|states?)_?next"}},
       {Role::kTerminal, {"(is_)?(terminals?|terminated|terminations?|dones?)"}},
-      {Role::kTimeout, {"(is_)?(time_?outs?|truncated|truncations?|truncs?|last)|episode_ends?"}},
+      {Role::kTimeout,
+       {"(is_|time_?limit_)?(time_?outs?|truncated|truncations?|truncs?|last)|episode_ends?"}},
+      {Role::kStart, {"is_first|episode_starts?"}},
       {Role::kValid, {"valids"}},
-      {Role::kEpisode, {"(episode|ep|trajectory|traj)s?(_?(ids?|index|idx|number|num))?"}},
+      {Role::kEpisode, {"(episode|ep|trajectory|traj|env)s?(_?(ids?|index|idx|number|num))?"}},
       {Role::kBookkeeping,
-       {"|r|t|(rewards?|returns?|infos?|unnamed|goals?)(_.*)?|(time_?)?steps?(_.*)?|time|timestamp|"
+       {"|t|(rewards?|returns?|infos?|unnamed|goals?)(_.*)?|(time_?)?steps?(_.*)?|time|timestamp|"
         "index|row|seed|success|masks?|discounts?"}},
   }};
   const std::string plain = Plain(name);
@@ -82,13 +84,18 @@ Role RoleOfArray(std::string_view name) {
 
 Role RoleOfColumn(std::string_view name) {
   static const std::array<Pattern, 3> kPatterns = {{
-      {Role::kNextObservation, {"next_.+|.+_next|(obs|observations?|states?)_next_?.+"}},
-      {Role::kObservation, {R"((obs|observations?|states?)(_.+|\d+)|[os]_?\d+)"}},
+      {Role::kBookkeeping, {"(acts?|actions?)_(log_?p(rob)?s?|means?|(log_?)?stds?)(_.+)?"}},
+      {Role::kObservation, {R"((obs|observations?|states?)(_.+|\d+)|s_?\d+)"}},
       {Role::kAction, {R"((acts?|actions?)(_.+|\d+)|[au]_?\d+)"}},
   }};
   const std::string plain = Plain(name);
   // A name in another script has no plain form, but is not the empty name of an index column.
   if (plain.empty() && !name.empty()) return Role::kUnknown;
+  if (std::string now = plain; RE2::Replace(&now, "^next_|_next(_|$)", "_")) {
+    const Role role = RoleOfColumn(now);
+    return role == Role::kObservation || role == Role::kUnknown ? Role::kNextObservation
+                                                                : Role::kBookkeeping;
+  }
   for (const Pattern& pattern : kPatterns) {
     if (RE2::FullMatch(plain, *pattern.names)) return pattern.role;
   }

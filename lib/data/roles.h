@@ -17,6 +17,7 @@ enum class Role : uint8_t {
   kNextObservation,
   kTerminal,
   kTimeout,
+  kStart,
   kValid,  // 0 on an episode's last row, in OGBench's compact form.
   kEpisode,
   kBookkeeping,  // Rewards, step counts and the like.

@@ -84,7 +84,11 @@ bool StepSizes::Recur(const std::vector<int64_t>& jumps) const {
              });
     });
   };
-  return 4 * std::ranges::count_if(sample, has_twin) >= 3 * std::ssize(sample);
+  // In a small space every state has a twin by chance, which shows nothing.
+  std::vector<int64_t> anywhere(100);
+  for (int64_t i = 0; i < 100; ++i) anywhere[i] = i * observations_.rows() / 100;
+  return 4 * std::ranges::count_if(sample, has_twin) >= 3 * std::ssize(sample) &&
+         std::ranges::count_if(anywhere, has_twin) < 50;
 }
 
 }  // namespace empower

@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kRate = 0.01;  // The most that ln α moves in an update.
 constexpr double kLeast = 1e-6;
+constexpr double kLeastPerNat = 1e-4;
 constexpr double kMost = 1;
 
 }  // namespace
@@ -21,13 +22,16 @@ CloningWeight::CloningWeight(const EstimatorSettings& settings, std::optional<Be
       log_value_(
           at::full({}, std::log(settings.cloning_weight), at::dtype(at::kFloat).device(device))) {}
 
-void CloningWeight::Adapt(const at::Tensor& states, const at::Tensor& skill_actions) {
+void CloningWeight::Adapt(const at::Tensor& states, const at::Tensor& skill_actions,
+                          const at::Tensor& empowerment) {
   if (!behaviour_.has_value()) return;
   const double allowed = spread_ * behaviour_->effective_variance;
   const at::Tensor taken =
       (skill_actions - behaviour_->usual_action(states).unsqueeze(1)).square().mean() + 1e-12;
+  const at::Tensor floor = ((kLeastPerNat * empowerment) + kLeast).log();
   log_value_.add_((taken - allowed) / (taken + allowed), kRate)
-      .clamp_(std::log(kLeast), std::log(kMost));
+      .clamp_min_(floor)
+      .clamp_max_(std::log(kMost));
 }
 
 }  // namespace empower

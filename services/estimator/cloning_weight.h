@@ -16,6 +16,9 @@ namespace empower {
 // α is steered until the skills vary as much as the data's own choices that made a difference:
 //
 //   mean (π(s, z) − b(s))² = skill_spread × Behaviour::effective_variance.
+//
+// In data with heavy action noise most of that variance buys no empowerment, and the skills would
+// have to be let loose to reach it. So α also keeps above a floor that rises with Ê.
 class CloningWeight {
  public:
   // Without a behaviour α stays at its first value.
@@ -28,8 +31,10 @@ class CloningWeight {
     return !behaviour_.has_value() || behaviour_->effective_variance > 0;
   }
 
-  // One step, given that `skill_actions` [n, skills, action size] were taken in `states` [n, size].
-  void Adapt(const at::Tensor& states, const at::Tensor& skill_actions);
+  // One step, given that `skill_actions` [n, skills, action size] were taken in `states` [n, size],
+  // whose mean Ê is `empowerment`.
+  void Adapt(const at::Tensor& states, const at::Tensor& skill_actions,
+             const at::Tensor& empowerment);
 
   // The behaviour is left out: fitting it again gives the same.
   void Name(const std::string& name, NamedTensors& tensors) const { tensors[name] = log_value_; }

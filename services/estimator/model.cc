@@ -86,8 +86,9 @@ bool Model::IsOutOfDistribution(std::span<const float> state) const {
   for (size_t column = 0; column < state.size(); ++column) {
     const float low = info_.observation_low[column];
     const float high = info_.observation_high[column];
-    // The second term allows for rounding in a constant column.
-    const float margin = (0.1F * (high - low)) + (1e-6F * std::abs(high));
+    // A constant column is allowed its rounding.
+    const float margin =
+        (0.1F * (high - low)) + (1e-6F * (std::abs(high) + (high == low ? 1.0F : 0.0F)));
     if (state[column] < low - margin || state[column] > high + margin) return true;
   }
   return false;

@@ -26,7 +26,7 @@ struct EstimatorSettings {
   double learning_rate = 1e-3;
   double polyak = 0.05;
   double cloning_weight = 3e-4;
-  double skill_spread = 1;
+  double skill_spread = 1.5;
   int64_t behaviour_updates = 3000;
   double action_noise = 0.01;
   int64_t policy_states = 16;

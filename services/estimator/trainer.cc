@@ -105,9 +105,9 @@ EstimatorTrainer::PolicyTerms EstimatorTrainer::PolicyLoss(const Batch& batch,
   const int64_t count = states.size(0);
   const int64_t per_state = std::min(settings_.policy_skills, settings_.skills);
   const at::Tensor skills = std::get<1>(rng.Uniform({count, settings_.skills}).topk(per_state));
-  const at::Tensor gradient =
-      EmpowermentGradient(networks_.Embed(states), skills,
-                          rng.Normal({count, settings_.policy_draws, settings_.embedding_size}));
+  const at::Tensor embeddings = networks_.Embed(states);
+  const at::Tensor gradient = EmpowermentGradient(
+      embeddings, skills, rng.Normal({count, settings_.policy_draws, settings_.embedding_size}));
 
   const at::Tensor inputs =
       networks_.WithSkills(states.repeat_interleave(per_state, 0), skills.flatten());
@@ -119,7 +119,8 @@ EstimatorTrainer::PolicyTerms EstimatorTrainer::PolicyLoss(const Batch& batch,
   const at::Tensor cloning = at::mse_loss(
       mean, batch.actions.slice(0, 0, count).repeat_interleave(per_state, 0), at::Reduction::Sum);
   return {.loss = ((alpha_.value() / 2 * cloning) - gain) / inputs.size(0),
-          .actions = actions.detach().view({count, per_state, -1})};
+          .actions = actions.detach().view({count, per_state, -1}),
+          .empowerment = networks_.readout(embeddings.slice(0, 0, 4)).mean()};
 }
 
 EstimatorTrainer::Losses EstimatorTrainer::Update(int64_t number, TrainingThreads& threads) {
@@ -131,7 +132,8 @@ EstimatorTrainer::Losses EstimatorTrainer::Update(int64_t number, TrainingThread
               [&] {
                 const PolicyTerms terms = PolicyLoss(batch, policy_rng);
                 losses.policy = Backward(terms.loss);
-                alpha_.Adapt(batch.states.slice(0, 0, terms.actions.size(0)), terms.actions);
+                alpha_.Adapt(batch.states.slice(0, 0, terms.actions.size(0)), terms.actions,
+                             terms.empowerment);
               });
   losses.cloning_weight = alpha_.value();
   adam_.Step(settings_.learning_rate);

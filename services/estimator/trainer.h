@@ -46,7 +46,8 @@ class EstimatorTrainer {
   at::Tensor ValueLoss(const Batch& batch, TensorRng& rng) const;
   struct PolicyTerms {
     at::Tensor loss;
-    at::Tensor actions;  // What the skills did, [states, skills, action size].
+    at::Tensor actions;      // What the skills did, [states, skills, action size].
+    at::Tensor empowerment;  // Mean Ê of a few of those states.
   };
   // L_π = mean [ −g_z · φ_Q(s, π(s, z), z) / (σ K) + (α / 2) ‖μ(s, z) − a‖² ] over a few states of
   // the batch and a few distinct skills at each. Only μ gets its gradient.

@@ -27,26 +27,39 @@ TensorFile Snapshot(const EstimatorTrainer& trainer, const ModelInfo& info) {
   return file;
 }
 
-// The job's earlier work: its partial file if there is one, else its finished model. Each must
-// match the job, since both will be replaced.
-absl::StatusOr<std::optional<TensorFile>> EarlierWork(const TrainingJob& job,
-                                                      const ModelInfo& wanted) {
-  std::optional<TensorFile> newest;
-  if (job.out.empty() || job.overwrite) return newest;
-  for (const fs::path& path : {job.out, PartialPath(job)}) {
-    if (!fs::exists(path)) continue;
-    ASSIGN_OR_RETURN(TensorFile file, TensorFile::Load(path, kModelFormat),
-                     _ << "pass --overwrite to replace it");
-    ASSIGN_OR_RETURN(const ModelInfo info, Within(path.string(), ModelInfo::Load(file)));
-    RETURN_IF_ERROR(CheckResumable(path.string(), info.Identity(), wanted.Identity()));
-    if (path == job.out && info.updates_done == job.settings.updates) return file;
-    if (info.updates_done > job.settings.updates) {
-      return Refused(path.string(), " already has ", info.updates_done,
-                     " updates. Ask for at least as many, or pass --overwrite");
-    }
-    newest = std::move(file);
+struct Earlier {
+  TensorFile file;
+  int64_t updates = 0;
+  bool is_final = false;  // The finished model of this very job.
+};
+
+// What `path` holds, if it exists. An error unless the job can go on from there.
+absl::StatusOr<std::optional<Earlier>> ReadEarlier(const fs::path& path, const TrainingJob& job,
+                                                   const ModelInfo& wanted) {
+  if (!fs::exists(path)) return std::nullopt;
+  ASSIGN_OR_RETURN(TensorFile file, TensorFile::Load(path, kModelFormat),
+                   _ << "pass --overwrite to replace it");
+  ASSIGN_OR_RETURN(const ModelInfo info, Within(path.string(), ModelInfo::Load(file)));
+  RETURN_IF_ERROR(CheckResumable(path.string(), info.Identity(), wanted.Identity()));
+  if (info.updates_done > job.settings.updates) {
+    return Refused(path.string(), " already has ", info.updates_done,
+                   " updates. Ask for at least as many, or pass --overwrite");
   }
-  return newest;
+  return Earlier{.file = std::move(file),
+                 .updates = info.updates_done,
+                 .is_final = path == job.out && info.updates_done == job.settings.updates};
+}
+
+// A partial file that matches the job counts whatever `out` holds: it comes from an extension of
+// that, or from a command that was allowed to overwrite it.
+absl::StatusOr<std::optional<Earlier>> EarlierWork(const TrainingJob& job,
+                                                   const ModelInfo& wanted) {
+  if (job.out.empty()) return std::nullopt;
+  auto finished = job.overwrite ? std::nullopt : ReadEarlier(job.out, job, wanted);
+  if (finished.value_or(std::nullopt).value_or(Earlier()).is_final) return finished;
+  auto partial = ReadEarlier(PartialPath(job), job, wanted);
+  if (partial.ok() ? partial->has_value() : !job.overwrite) return partial;
+  return finished;
 }
 
 // Advances `info.updates_done` to the job's length.
@@ -105,18 +118,15 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
                  .env = job.env,
                  .data_id = data.Id(),
                  .seed = job.seed};
-  ASSIGN_OR_RETURN(const std::optional<TensorFile> earlier, EarlierWork(job, info));
+  ASSIGN_OR_RETURN(const std::optional<Earlier> earlier, EarlierWork(job, info));
+  if (earlier.has_value() && earlier->is_final) return Model::FromFile(earlier->file, job.device);
 
-  if (earlier.has_value()) {
-    ASSIGN_OR_RETURN(const ModelInfo stored, ModelInfo::Load(*earlier));
-    info.updates_done = stored.updates_done;
-    if (info.updates_done == job.settings.updates && !fs::exists(PartialPath(job))) {
-      return Model::FromFile(*earlier, job.device);
-    }
-  }
   EstimatorTrainer trainer(info, data, TensorRng(job.seed, device));
   info.found_control = trainer.found_control();
-  if (earlier.has_value()) RETURN_IF_ERROR(RestoreTensors(*earlier, trainer.Tensors()));
+  if (earlier.has_value()) {
+    RETURN_IF_ERROR(RestoreTensors(earlier->file, trainer.Tensors()));
+    info.updates_done = earlier->updates;
+  }
   RETURN_IF_ERROR(Train(trainer, info, job, stop));
 
   info.mean_empowerment = trainer.MeanEmpowerment(kFinalStates);

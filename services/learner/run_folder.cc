@@ -57,9 +57,8 @@ Page Report(const RunFolder& folder, const RunJob& job, const RunSummary& summar
 
 }  // namespace
 
-std::vector<fs::path> RunFolder::Results() const {
-  return {summary(), report(),   checkpoint(), policy(), metrics(), replay().string() + "-wal",
-          replay(),  services(), identity()};
+bool RunFolder::HasStarted() const {
+  return fs::exists(replay()) || fs::exists(checkpoint()) || fs::exists(summary());
 }
 
 absl::Status RunFolder::Claim(const SettingValues& wanted) const {
@@ -69,6 +68,7 @@ absl::Status RunFolder::Claim(const SettingValues& wanted) const {
     if (stored.format_version > StoredIdentity().format_version) {
       return Refused(root_.string(), " was written by a newer empower");
     }
+    if (!HasStarted()) stored.identity.clear();
     RETURN_IF_ERROR(CheckResumable(root_.string(), stored.identity, wanted));
   } else {
     for (const fs::path& path : {summary(), report(), checkpoint(), policy(), metrics()}) {
@@ -82,8 +82,14 @@ absl::Status RunFolder::Claim(const SettingValues& wanted) const {
   return WriteFile(identity(), Json(stored).dump(2) + "\n");
 }
 
-void RunFolder::Clear() const {
-  for (const fs::path& path : Results()) fs::remove(path);
+absl::Status RunFolder::Clear() const {
+  ASSIGN_OR_RETURN(const OutputLock no_learner, OutputLock::Take(checkpoint()));
+  for (const fs::path& path :
+       {summary(), report(), checkpoint(), policy(), metrics(), map(), skills(),
+        fs::path(replay().string() + "-wal"), replay(), services(), identity()}) {
+    fs::remove(path);
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<RunSummary> RunFolder::Summary() const { return ReadJson<RunSummary>(summary()); }

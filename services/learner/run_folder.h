@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include "lib/analysis/evaluation.h"
 #include "lib/base/files.h"
@@ -39,16 +38,17 @@ class RunFolder {
   fs::path report() const { return root_ / "report.html"; }
   fs::path services() const { return root_ / "services.json"; }
   fs::path logs() const { return root_ / "logs"; }
-  // These may be there before the run is, and Clear leaves them.
-  fs::path model() const { return root_ / "model.safetensors"; }
   fs::path map() const { return root_ / "map.png"; }
   fs::path skills() const { return root_ / "skills.png"; }
+  fs::path model() const { return root_ / "model.safetensors"; }
 
+  // Whether there are steps or updates to lose.
+  bool HasStarted() const;
   // Records what the run is. FAILED_PRECONDITION, naming the differences, if the folder holds
-  // another run, or results that are not a run's.
+  // another run that has started, or results that are not a run's.
   absl::Status Claim(const SettingValues& wanted) const;
-  // Removes the run's results and nothing else.
-  void Clear() const;
+  // Removes the run's results, but not its model or anything else. Refused while a learner runs.
+  absl::Status Clear() const;
 
   // Whether the run has finished at the length of `job`; FAILED_PRECONDITION if it has gone
   // further.
@@ -58,8 +58,6 @@ class RunFolder {
   absl::Status Finish(const RunJob& job, const History& history, const Evaluation& last) const;
 
  private:
-  std::vector<fs::path> Results() const;
-
   fs::path root_;
 };
 

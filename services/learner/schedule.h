@@ -12,12 +12,14 @@ namespace empower {
 class Schedule {
  public:
   // `settings.env_steps` must be positive.
-  explicit Schedule(const RunSettings& settings) : settings_(settings) {}
+  explicit Schedule(const RunSettings& settings) : settings_(settings) {
+    settings_.warmup_steps = std::min(settings.warmup_steps, settings.env_steps / 2);
+  }
 
   int64_t total_updates() const {
     const auto paced_steps = static_cast<double>(settings_.env_steps - settings_.warmup_steps);
     return settings_.offline_updates +
-           std::max<int64_t>(1, std::llround(std::ceil(paced_steps * settings_.updates_per_step)));
+           std::llround(std::ceil(paced_steps * settings_.updates_per_step));
   }
 
   // The environment steps that must have arrived before an update.

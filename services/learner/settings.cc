@@ -39,7 +39,8 @@ void RunSettings::Bind(SettingsTable& table) {
   table.Add("run.task", task, TaskNames(), "paper, ogbench, or ogbench-1 to ogbench-5");
   table.Add("run.env_steps", env_steps, {0, 1e10}, "length of the run; 0 is the environment's own");
   table.Add("run.offline_updates", offline_updates, {0, 1e10}, "updates before any acting");
-  table.Add("run.warmup_steps", warmup_steps, {0, 1e10}, "steps before the first online update");
+  table.Add("run.warmup_steps", warmup_steps, {0, 1e10},
+            "steps before the first online update, up to half of the run");
   table.Add("run.updates_per_step", updates_per_step, {1e-3, 100}, "the pace after that");
   table.Add("run.slack_steps", slack_steps, {0, 1e9}, "how far actors may run ahead of the pace");
   table.Add("run.publish_interval", publish_interval, {1, 1e9}, "updates between new weights");

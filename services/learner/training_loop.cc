@@ -7,6 +7,7 @@
 
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
+#include "lib/rpc/endpoints.h"
 #include "services/learner/agent.h"
 #include "services/learner/run_folder.h"
 
@@ -106,7 +107,12 @@ class TrainingLoop {
 
   absl::Status Publish() {
     if (!agent_.IsFinite()) return Diverged();
-    board_.policy.Set({.bytes = GoalPolicy::Encode(agent_.policy()), .updates = history_.updates});
+    std::string bytes = GoalPolicy::Encode(agent_.policy());
+    if (bytes.size() + 1024 > kMaxMessageBytes) {
+      return Invalid(
+          "the policy is over 64 MiB, too large to send; lower learner.width or learner.depth");
+    }
+    board_.policy.Set({.bytes = std::move(bytes), .updates = history_.updates});
     CollectEvaluations();
     Board::Standing standing{.updates = history_.updates,
                              .total_updates = schedule_.total_updates(),

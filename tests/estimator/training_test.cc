@@ -68,7 +68,13 @@ TEST_F(EstimatorResumeTest, OtherWorkIsRefusedByNameUnlessOverwriting) {
   EXPECT_THAT(Outcome(Train()),
               AllOf(HasSubstr("estimator.width was 32, now 16"), HasSubstr("the dataset was")));
   EXPECT_EQ(Must(Model::Load(job_.out)).id(), id);
+
   job_.overwrite = true;
+  const std::stop_source stop;
+  stop.request_stop();
+  EXPECT_THAT(Outcome(Train(stop.get_token())), StartsWith("CANCELLED"));
+  EXPECT_EQ(Must(Model::Load(job_.out)).id(), id);
+  job_.overwrite = false;  // An overwrite that has begun resumes like any training.
   EXPECT_NE(Must(Train()).id(), id);
 }
 

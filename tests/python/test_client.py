@@ -62,7 +62,7 @@ def test_bad_states_are_named(client):
 
 
 def test_units_change_nothing_and_constant_columns_stay_constant(product, client, walks, tmp_path):
-    """Powers of two and whole offsets keep the numbers exact, so the two trainings agree closely."""
+    """Powers of two and whole offsets keep the numbers exact, so the trainings agree closely."""
     states = walks["observations"] * [1024, 1 / 64] + [-300, 2]
     np.savez(
         tmp_path / "d.npz", **walks | {"observations": states, "actions": walks["actions"] * 8 + 20}

@@ -70,6 +70,12 @@ def columns_of(walks, names=("obs_0", "obs_1", "action_0", "action_1"), **more):
     return dict(zip(names, values, strict=True)) | (more or {"episode": ids_of(walks)})
 
 
+def spoiled(array, row, value):
+    array = array.astype(float)
+    array[row] = value
+    return array
+
+
 def interleaved(walks):
     step = np.concatenate([np.arange(n) for n in np.bincount(ids_of(walks))])
     order = np.argsort(step, kind="stable")
@@ -105,6 +111,27 @@ FORMS = {
     "D4RL antmaze without timeouts": lambda p, w: hdf5(p, **w | {"terminals": near_goal(w)}),
     "a reset that is not marked": lambda p, w: hdf5(
         p, **w | {"terminals": w["terminals"] & (ids_of(w) != 4)}
+    ),
+    "a vector environment's extra row": lambda p, w: npz(
+        p, **w | {"terminals": np.roll(w["terminals"], -1) & (ids_of(w) < 11)}
+    ),
+    "dones on first rows": lambda p, w: npz(p, **w | {"terminals": np.roll(w["terminals"], 1)}),
+    "episode starts": lambda p, w: npz(
+        p, **w | {"terminals": None}, episode_starts=np.roll(w["terminals"], 1), episodes=12
+    ),
+    "two-part ids": lambda p, w: npz(
+        p, **w | {"terminals": None}, env_id=ids_of(w) % 4, episode=ids_of(w) // 4
+    ),
+    "no last actions": lambda p, w: table(
+        p,
+        columns_of(w | {"actions": spoiled(w["actions"], w["terminals"], np.nan)}),
+        lambda v: "" if v != v else v,
+    ),
+    "CSV from pandas": lambda p, w: table(
+        p,
+        {"": np.arange(len(ids_of(w)))}
+        | columns_of(w, ("0", "1", "action_0", "action_1"), done=w["terminals"])
+        | {"next_done": w["terminals"], "action_log_prob": ids_of(w)},
     ),
     "Minari": minari,
     "Minari dictionaries": functools.partial(minari, nested=True),
@@ -176,18 +203,15 @@ def test_an_ant_that_tumbles_has_not_been_reset(product, tmp_path):
     assert product.json("inspect", path, "--jumps", "cut")["episodes"] == 20
 
 
-def spoiled(array, row, value):
-    array = array.astype(float)
-    array[row] = value
-    return array
-
-
 BROKEN = {
     r"d.hdf5: actions has 5 rows, but observations has": lambda p, w: hdf5(
         p, **w | {"actions": w["actions"][:5]}
     ),
     "d.hdf5: observations: row 7, column 0 is nan": lambda p, w: hdf5(
         p, **w | {"observations": spoiled(w["observations"], 7, np.nan)}
+    ),
+    "actions: row 7 is nan": lambda p, w: npz(
+        p, **w | {"actions": spoiled(w["actions"], 7, np.nan)}
     ),
     "episode_3: there are": functools.partial(minari, short=3),
     "nothing says where episodes end": lambda p, w: npz(p, **w | {"terminals": None}),

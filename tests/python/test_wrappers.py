@@ -1,8 +1,10 @@
+import functools
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
 
 from empower.wrappers import EmpowermentBonus, VectorEmpowermentBonus
 
@@ -63,3 +65,15 @@ def test_each_autoreset_mode_rewards_real_steps_only(client, mode):
         np.transpose(rewards), [short, rewards_at(client, [1, 2, 3, 4])], atol=1e-3
     )
     assert info["empowerment"].shape == (2,)
+
+
+def test_each_worker_process_can_wrap_its_own_environment(client):
+    make = functools.partial(EmpowermentBonus, Diagonal(), client, weight=100)
+    env = AsyncVectorEnv([make, make], context="spawn")
+    try:
+        env.reset()
+        np.testing.assert_allclose(
+            env.step(np.zeros((2, 1)))[1], rewards_at(client, [1, 1]), atol=1e-3
+        )
+    finally:
+        env.close()

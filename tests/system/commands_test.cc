@@ -25,6 +25,7 @@ assert len(pictures) == html.count('src=') == 4 and all(p[1:4] == b'PNG' for p i
 assert open('demo/map.png', 'rb').read() in pictures
 )");
   EXPECT_EQ(ProcessesLeft(), 0);
+  EXPECT_THAT(Fail(demo + " --set estimator.updates=60"), HasSubstr("updates was 50, now 60"));
   EXPECT_EQ(JsonOf(demo), summary);
 }
 

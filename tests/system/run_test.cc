@@ -35,7 +35,8 @@ class RunTest : public ProductTest {
 TEST_F(RunTest, TheAgentLearnsTheMaze) {
   Succeed("collect --env pointmaze-medium --episodes 200 --out @/data.npz --overwrite");
   const Json summary =
-      JsonOf(Command("--steps 8000 --actors 2 --set run.offline_updates=5000 run.warmup_steps=6000"
+      JsonOf(Command("--steps 8000 --actors 2 --set run.offline_updates=5000 run.warmup_steps=4000 "
+                     "run.updates_per_step=0.1"
                      " run.final_episodes=50 learner.width=64 learner.batch_size=256"
                      " learner.learning_rate=2e-3"));
   EXPECT_EQ(summary.at("env_steps"), 8000);
@@ -96,7 +97,7 @@ TEST_F(RunTest, AFailingServiceEndsTheRunWithItsCause) {
 
 TEST_F(RunTest, ThePaperPresetRunsThroughTheSameServices) {
   const Json summary = JsonOf(
-      "run --env pointmaze-medium --data @/data.npz --out @/paper --preset paper --steps 1003"
+      "run --env pointmaze-medium --data @/data.npz --out @/paper --preset paper --steps 6"
       " --set estimator.updates=2 estimator.skills=4 estimator.width=32 run.evaluations=1"
       " run.final_episodes=1");
   EXPECT_EQ(summary.at("updates"), 3);

@@ -1,0 +1,28 @@
+"""What a release stored must keep opening. Never regenerate fixtures/v1: add a folder instead.
+
+It was made by `empower demo --env pointmaze-medium --episodes 2 --steps 400` with the settings in it.
+"""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+STORED = Path(__file__).parents[1] / "fixtures/v1"
+DATA = "pointmaze-medium-navigate.npz"
+
+
+def test_a_stored_model_gives_its_recorded_scores(product):
+    scores = product.score(STORED / "model.safetensors", STORED / DATA)
+    np.testing.assert_allclose(
+        scores[:20], np.loadtxt(STORED / "scores.csv", skiprows=1), atol=1e-4
+    )
+
+
+def test_a_stored_run_evaluates_and_extends(product, tmp_path):
+    run = shutil.copytree(STORED, tmp_path / "run")
+    assert product.json("eval", "--run", run, "--episodes", 2)["episodes"] == 2
+    flags = ["--env=pointmaze-medium", "--data", run / DATA, "--config", STORED / "settings.yaml"]
+    assert product.json("run", *flags, "--out", run, "--steps", 800)["env_steps"] == 800
+    assert (run / "metrics.csv").read_text().startswith((STORED / "metrics.csv").read_text())
+    assert "and 8 online episodes" in (run / "logs/replay.log").read_text()
