@@ -41,6 +41,7 @@ absl::StatusOr<Result> EvalCommand::Run(const std::stop_token& stop) const {
   }
 
   std::vector<double> lengths;
+  lengths.reserve(episodes);
   for (const EvaluatedEpisode& episode : evaluation.episodes) {
     lengths.push_back(static_cast<double>(episode.steps));
   }

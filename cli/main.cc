@@ -20,8 +20,8 @@ namespace empower {
 namespace {
 
 template <typename C>
-CommandEntry Entry(std::string name, std::string help) {
-  return {.name = std::move(name), .help = std::move(help), .command = std::make_shared<C>()};
+CommandEntry Entry(const char* name, const char* help) {
+  return {.name = name, .help = help, .command = std::make_shared<C>()};
 }
 
 std::vector<CommandEntry> Commands() {

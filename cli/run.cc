@@ -117,7 +117,7 @@ absl::StatusOr<std::string> StartServices(LocalServices& services, const RunComm
                                    "--episode-ids", reading.episodes, "--jumps", reading.jumps},
                                   stop));
   ASSIGN_OR_RETURN(
-      const std::string learner,
+      std::string learner,
       services.Start("learner",
                      {"learner", "--env=" + run.env, "--out=" + run.out,
                       absl::StrCat("--seed=", run.seed), "--replay=" + replay, device, config},

@@ -25,7 +25,7 @@ absl::StatusOr<Result> ServeCommand::Run(const std::stop_token& stop) const {
   where.on_listening = [](const Endpoints& bound) {
     std::cout << Json{{"grpc", bound.grpc}, {"metrics", bound.metrics}} << '\n' << std::flush;
   };
-  const absl::Status status = Serve(where, stop);
+  absl::Status status = Serve(where, stop);
   if (!status.ok() && !absl::IsCancelled(status)) return status;
   return Result();
 }

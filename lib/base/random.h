@@ -35,7 +35,7 @@ class Rng {
   }
   // A uniformly drawn element of a non-empty container.
   template <typename Container>
-  typename Container::value_type Pick(const Container& options) {
+  Container::value_type Pick(const Container& options) {
     return options[Below(std::ssize(options))];
   }
 

@@ -121,7 +121,7 @@ absl::StatusOr<std::vector<int64_t>> ArrayReader::ReadLabels() const {
   for (int64_t row = 0; row < rows(); ++row) {
     const std::string_view item = std::string_view(bytes).substr(row * item_bytes_, item_bytes_);
     double value = 0;
-    convert_(item.data(), {&value, 1}, 1);
+    convert_(&bytes[row * item_bytes_], {&value, 1}, 1);
     if (!std::isfinite(value)) return Invalid(name_, ": row ", row, " is ", value);
     labels[row] = numbers.emplace(item, numbers.size()).first->second;
   }

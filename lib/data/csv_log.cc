@@ -53,7 +53,7 @@ Indices NextColumns(const Indices& observations, const std::vector<std::string>&
     RE2::GlobalReplace(&plain, R"(next|[_ .\-\[\]])", "");
     return plain;
   };
-  const Indices all = ColumnsOf(Role::kNextObservation, names);
+  Indices all = ColumnsOf(Role::kNextObservation, names);
   Indices paired;
   for (const int64_t column : observations) {
     const auto partner = std::ranges::find(all, without_next(names[column]), [&](int64_t other) {

@@ -38,7 +38,7 @@ absl::StatusOr<fs::path> Locate(const std::string& source, const std::stop_token
   if (!fs::exists(source) && IsOgbenchName(source)) return FetchOgbenchFile(source, stop);
   if (!fs::is_directory(source)) return source;
   for (const char* inside : {"data/main_data.hdf5", "main_data.hdf5"}) {
-    if (const fs::path path = fs::path(source) / inside; fs::exists(path)) return path;
+    if (fs::path path = fs::path(source) / inside; fs::exists(path)) return path;
   }
   return Invalid(source, " is a folder, and not a Minari dataset with data/main_data.hdf5");
 }

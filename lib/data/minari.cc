@@ -10,7 +10,10 @@
 namespace empower {
 namespace {
 
-const LazyRE2 kEpisodeKey = {R"(episode_(\d+)/(.+))"};
+const RE2& EpisodeKey() {
+  static const LazyRE2 kPattern = {R"(episode_(\d+)/(.+))"};
+  return *kPattern;
+}
 
 // The arrays of one episode that hold a space, as paths within the episode's group.
 std::vector<std::string> PartsOf(const std::vector<std::string>& keys, const std::string& space,
@@ -76,7 +79,7 @@ absl::Status AppendEpisode(const Matrix& observations, const Matrix& actions, Lo
 
 bool IsMinari(const ArrayFile& file) {
   return std::ranges::any_of(
-      file.Keys(), [](const std::string& key) { return RE2::FullMatch(key, *kEpisodeKey); });
+      file.Keys(), [](const std::string& key) { return RE2::FullMatch(key, EpisodeKey()); });
 }
 
 absl::StatusOr<Log> ReadMinariLog(const ArrayFile& file, const std::string& path,
@@ -87,7 +90,7 @@ absl::StatusOr<Log> ReadMinariLog(const ArrayFile& file, const std::string& path
     std::string digits;
     std::string inner;
     int64_t number = 0;
-    if (RE2::FullMatch(key, *kEpisodeKey, &digits, &inner) && absl::SimpleAtoi(digits, &number)) {
+    if (RE2::FullMatch(key, EpisodeKey(), &digits, &inner) && absl::SimpleAtoi(digits, &number)) {
       episodes[{number, "episode_" + digits}].push_back(inner);
     }
   }

@@ -21,7 +21,7 @@ absl::StatusOr<Archive> OpenZip(const fs::path& path, int flags) {
   if (archive != nullptr) return archive;
   zip_error_t error;
   zip_error_init_with_code(&error, code);
-  const absl::Status status(
+  absl::Status status(
       code == ZIP_ER_NOENT ? absl::StatusCode::kNotFound : absl::StatusCode::kInvalidArgument,
       absl::StrCat("cannot open ", path.string(),
                    " as an .npz archive: ", zip_error_strerror(&error)));

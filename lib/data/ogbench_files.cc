@@ -77,7 +77,7 @@ bool IsOgbenchName(std::string_view name) {
 
 absl::StatusOr<fs::path> FetchOgbenchFile(const std::string& name, const std::stop_token& stop) {
   const fs::path folder = Variable("EMPOWER_OGBENCH_DIR", Variable("HOME", ".") + "/.ogbench/data");
-  const fs::path path = folder / (name + ".npz");
+  fs::path path = folder / (name + ".npz");
   if (fs::exists(path)) return path;
   const std::string site =
       Variable("EMPOWER_OGBENCH_URL", "https://rail.eecs.berkeley.edu/datasets/ogbench");

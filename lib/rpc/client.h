@@ -36,7 +36,7 @@ absl::Status Retry(std::string_view peer, const std::stop_token& stop,
 // A service's stub, with its name and address for messages.
 template <typename Service>
 struct Peer {
-  using Stub = typename Service::Stub;
+  using Stub = Service::Stub;
 
   Peer(std::string_view role, const std::string& address)
       : name(absl::StrCat(role, " at ", address)), stub(Service::NewStub(Connect(address))) {}

@@ -18,7 +18,7 @@ struct EstimatorSettings {
   int64_t embedding_size = 32;
   bool standardise = true;
   double position_gain = 3;
-  int64_t position_octaves = 2;
+  int64_t position_octaves = 3;
   std::string future = "position";
 
   double discount = 0.99;

@@ -37,13 +37,13 @@ std::string History::ToCsv() const {
   }
   std::string csv = absl::StrJoin(columns, ",") + "\n";
   for (const auto& [update, row] : rows) {
-    const auto append_value = [&](std::string* out, const std::string& name) {
-      const auto value = row.find(name);
-      if (value == row.end()) return;
+    std::vector<std::string> cells(columns.size());
+    for (const auto& [name, value] : row) {
       // Counters keep all of their digits.
-      absl::StrAppendFormat(out, "%.*g", std::abs(value->second) < 1e5 ? 6 : 12, value->second);
-    };
-    absl::StrAppend(&csv, absl::StrJoin(columns, ",", append_value), "\n");
+      cells[std::ranges::find(columns, name) - columns.begin()] =
+          absl::StrFormat("%.*g", std::abs(value) < 1e5 ? 6 : 12, value);
+    }
+    absl::StrAppend(&csv, absl::StrJoin(cells, ","), "\n");
   }
   return csv;
 }

@@ -71,7 +71,8 @@ absl::Status RunFolder::Claim(const SettingValues& wanted) const {
     if (!HasStarted()) stored.identity.clear();
     RETURN_IF_ERROR(CheckResumable(root_.string(), stored.identity, wanted));
   } else {
-    for (const fs::path& path : {summary(), report(), checkpoint(), policy(), metrics()}) {
+    for (const fs::path& path :
+         {summary(), report(), checkpoint(), policy(), metrics(), settings()}) {
       if (fs::exists(path)) {
         return Refused(path.string(), " is not from a run. Choose another --out, or pass",
                        " --overwrite to replace it");
@@ -86,7 +87,7 @@ absl::Status RunFolder::Clear() const {
   ASSIGN_OR_RETURN(const OutputLock no_learner, OutputLock::Take(checkpoint()));
   for (const fs::path& path :
        {summary(), report(), checkpoint(), policy(), metrics(), map(), skills(),
-        fs::path(replay().string() + "-wal"), replay(), services(), identity()}) {
+        fs::path(replay().string() + "-wal"), replay(), services(), settings(), identity()}) {
     fs::remove(path);
   }
   return absl::OkStatus();

@@ -1,5 +1,7 @@
 #include "services/replay/journal.h"
 
+#include <absl/strings/str_split.h>
+
 #include "services/replay/episode_store.h"
 #include "services/replay/sqlite.h"
 
@@ -7,6 +9,18 @@ namespace empower {
 namespace {
 
 constexpr int64_t kFormatVersion = 1;
+
+constexpr std::string_view kOpening = R"(
+  PRAGMA locking_mode = EXCLUSIVE;
+  PRAGMA journal_mode = WAL;
+  PRAGMA synchronous = NORMAL;
+  BEGIN EXCLUSIVE;
+  CREATE TABLE IF NOT EXISTS replay (format_version, data_id, model_id, env_steps);
+  CREATE TABLE IF NOT EXISTS chunks (
+    position INTEGER PRIMARY KEY, episode, first_step, ending, observations, actions);
+  CREATE INDEX IF NOT EXISTS chunks_by_episode ON chunks (episode);
+  CREATE TABLE IF NOT EXISTS maxima (episode INTEGER PRIMARY KEY, empowerment);
+  CREATE TABLE IF NOT EXISTS removals (position INTEGER PRIMARY KEY, episode))";
 
 // SQLite's integers are signed.
 int64_t Key(uint64_t episode_id) { return static_cast<int64_t>(episode_id); }
@@ -28,19 +42,8 @@ absl::StatusOr<Journal> Journal::Open(const fs::path& path, const std::string& d
 
 absl::Status Journal::Prepare(const std::string& data_id, const std::string& model_id) {
   sqlite3* db = database_.get();
-  for (const char* sql : {
-           "PRAGMA locking_mode = EXCLUSIVE",
-           "PRAGMA journal_mode = WAL",
-           "PRAGMA synchronous = NORMAL",
-           "BEGIN EXCLUSIVE",
-           "CREATE TABLE IF NOT EXISTS replay (format_version, data_id, model_id, env_steps)",
-           "CREATE TABLE IF NOT EXISTS chunks (position INTEGER PRIMARY KEY, episode, first_step,"
-           " ending, observations, actions)",
-           "CREATE INDEX IF NOT EXISTS chunks_by_episode ON chunks (episode)",
-           "CREATE TABLE IF NOT EXISTS maxima (episode INTEGER PRIMARY KEY, empowerment)",
-           "CREATE TABLE IF NOT EXISTS removals (position INTEGER PRIMARY KEY, episode)",
-       }) {
-    RETURN_IF_ERROR(RunSql(db, sql));
+  for (const std::string_view sql : absl::StrSplit(kOpening, ';')) {
+    RETURN_IF_ERROR(RunSql(db, std::string(sql)));
   }
   RETURN_IF_ERROR(RunSql(db,
                          "INSERT INTO replay SELECT ?, ?, ?, 0"

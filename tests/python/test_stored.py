@@ -1,6 +1,6 @@
 """What a release stored must keep opening. Never regenerate fixtures/v1: add a folder instead.
 
-It was made by `empower demo --env pointmaze-medium --episodes 2 --steps 400` with the settings in it.
+It is from `empower demo --env pointmaze-medium --episodes 2 --steps 400` with its settings.yaml.
 """
 
 import shutil

@@ -218,24 +218,30 @@ TEST_F(ReplayBufferTest, ATimeoutSaysWhichSideIsBehind) {
               StartsWith("UNAVAILABLE: the actors are ahead"));
 }
 
-// Updates per step, slack, steps in a request, actors.
-class PacingTest : public ReplayBufferTest,
-                   public testing::WithParamInterface<std::tuple<double, int64_t, int64_t, int>> {};
+struct Pace {
+  double updates_per_step;
+  int64_t slack;
+  int64_t request_steps;
+  int64_t actors;
+};
+
+class PacingTest : public ReplayBufferTest, public testing::WithParamInterface<Pace> {};
 
 TEST_P(PacingTest, KeepsTheRatioAndNeverDeadlocks) {
-  const auto [ratio, slack, request_steps, actor_count] = GetParam();
+  const Pace pace = GetParam();
   const Schedule schedule({.env_steps = 600,
                            .offline_updates = 3,
                            .warmup_steps = 30,
-                           .updates_per_step = ratio,
-                           .slack_steps = slack});
+                           .updates_per_step = pace.updates_per_step,
+                           .slack_steps = pace.slack});
   Must(buffer_->Sample({.rows = 1}, 0, 0, kNoWait));
   std::atomic<uint64_t> next_id = 10;
-  std::vector<std::jthread> actors(actor_count);
+  std::vector<std::jthread> actors(pace.actors);
   for (std::jthread& actor : actors) {
     actor = std::jthread([&](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
-        buffer_->Add({NumberedChunk(next_id++, 0, request_steps)}, kStart, absl::Milliseconds(20))
+        buffer_
+            ->Add({NumberedChunk(next_id++, 0, pace.request_steps)}, kStart, absl::Milliseconds(20))
             .IgnoreError();
       }
     });
@@ -244,16 +250,18 @@ TEST_P(PacingTest, KeepsTheRatioAndNeverDeadlocks) {
     Must(buffer_->Sample({.rows = 1}, schedule.StepsNeeded(update), schedule.StepsAllowed(update),
                          absl::Seconds(60)));
     const double paced =
-        update <= 3 ? 0 : std::min(30 + (static_cast<double>(update - 3) / ratio), 600.0);
+        update <= 3
+            ? 0
+            : std::min(30 + (static_cast<double>(update - 3) / pace.updates_per_step), 600.0);
     const auto steps = static_cast<double>(buffer_->stats().env_steps);
     ASSERT_GT(steps, paced - 1);
-    ASSERT_LT(steps, paced + static_cast<double>(slack + request_steps));
+    ASSERT_LT(steps, paced + static_cast<double>(pace.slack + pace.request_steps));
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Sweep, PacingTest,
-                         testing::Values(std::tuple(0.01, 0, 1, 1), std::tuple(0.5, 0, 200, 8),
-                                         std::tuple(0.3, 400, 7, 3), std::tuple(4, 5, 25, 32)));
+                         testing::Values(Pace{0.01, 0, 1, 1}, Pace{0.5, 0, 200, 8},
+                                         Pace{0.3, 400, 7, 3}, Pace{4, 5, 25, 32}));
 
 }  // namespace
 }  // namespace empower

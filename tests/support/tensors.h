@@ -2,6 +2,7 @@
 
 #include <ATen/ATen.h>
 
+#include <numbers>
 #include <string>
 
 #include "lib/nn/tensors.h"
@@ -28,7 +29,7 @@ inline at::Tensor ApplyByName(const NamedTensors& tensors, const std::string& na
     const std::string prefix = absl::StrCat(name, ".", layer, ".");
     x = x.matmul(tensors.at(prefix + "weight")) + tensors.at(prefix + "bias");
     if (!tensors.contains(absl::StrCat(name, ".", layer + 1, ".weight"))) return x;
-    x = x * (1 + at::erf(x / std::sqrt(2.0))) / 2;
+    x = x * (1 + at::erf(x / std::numbers::sqrt2)) / 2;
     if (!tensors.contains(prefix + "gain")) continue;
     x = x - x.mean(-1, true);
     x = (x / (x.square().mean(-1, true) + 1e-5).sqrt() * tensors.at(prefix + "gain")) +
