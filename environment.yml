@@ -2,6 +2,7 @@
 name: empower
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   # Toolchain
   - gxx=15.3

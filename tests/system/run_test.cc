@@ -40,7 +40,7 @@ TEST_F(RunTest, TheAgentLearnsTheMaze) {
                      " run.final_episodes=50 learner.width=64 learner.batch_size=256"
                      " learner.learning_rate=2e-3"));
   EXPECT_EQ(summary.at("env_steps"), 8000);
-  EXPECT_GE(summary.at("success"), 0.4);  // The untrained agent gets about 0.05.
+  EXPECT_GE(summary.at("success"), 0.4);
   const Json evaluation = JsonOf("eval --run @/run --episodes 60 --out @/paths.png");
   EXPECT_NEAR(evaluation.at("success").get<double>(), summary.at("success").get<double>(), 0.3);
   EXPECT_EQ(evaluation.at("episodes"), 60);

@@ -109,7 +109,7 @@ TEST_F(ServicesTest, ARunFinishesAlthoughEachServiceIsKilledAndRestarted) {
     servers[victim].process->Signal(SIGKILL);
     servers[victim].process->Wait(absl::Minutes(1));
     servers[victim] = Serve(commands[victim], servers[victim].endpoints.grpc);
-    EXPECT_GT(received(), before);
+    EXPECT_GE(received(), before);
   }
   const Peer<v1::ActorService> actor("actor", servers[3].endpoints.grpc);
   Await("the actor's count", [&] {

@@ -1,4 +1,6 @@
 version: v2
+modules:
+  - path: proto
 lint:
   use: [STANDARD, COMMENTS]
   except: [COMMENT_MESSAGE]
