@@ -19,8 +19,9 @@ struct SkillNetworks;
 // A trained estimator. Immutable, thread-safe and cheap to copy. It takes raw observations.
 class Model {
  public:
-  // States that one core scores in a few milliseconds.
-  static constexpr int64_t kSliceStates = 100;
+  // The states that one core takes at a time: enough to make the overhead small, and few enough
+  // that a modest batch is spread over the cores.
+  static constexpr int64_t kSliceStates = 32;
 
   static absl::StatusOr<Model> Load(const fs::path& path, std::string_view device = "auto");
   static absl::StatusOr<Model> FromFile(const TensorFile& file, std::string_view device);

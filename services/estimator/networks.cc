@@ -49,7 +49,7 @@ at::Tensor SkillNetworks::Embed(const at::Tensor& states) const {
 }
 
 at::Tensor SkillNetworks::Empowerment(const at::Tensor& observations) const {
-  constexpr int64_t kBlockStates = 20;  // Keeps the read-out's [K, M] matrices in the cache.
+  constexpr int64_t kBlockStates = 32;  // Keeps the read-out's [K, M] matrices in the cache.
   const at::Tensor states = Features(observations);
   const at::Tensor values = at::empty({states.size(0)}, states.options());
   for (int64_t first = 0; first < states.size(0); first += kBlockStates) {

@@ -63,10 +63,11 @@ TEST_F(QueryQueueTest, WaitingQueriesOfOneModelShareAPass) {
 }
 
 TEST_F(QueryQueueTest, ASmallQueryDoesNotWaitForAllOfALargeOne) {
-  Reply large = Send(model_, 0, 350);
+  constexpr int64_t kRows = Model::kSliceStates * 7 / 2;
+  Reply large = Send(model_, 0, kRows);
   Reply small = Send(model_, 500, 1);
   gate_.Notify();
-  Expect(large, model_, 0, 350);
+  Expect(large, model_, 0, kRows);
   Expect(small, model_, 500, 1);
   EXPECT_THAT(passes_, ElementsAre(1, 1, 2, 1, 1));
 }
