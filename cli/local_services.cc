@@ -2,15 +2,27 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/strip.h>
+#include <absl/time/clock.h>
 
-#include <csignal>
+#include <algorithm>
+#include <iostream>
 
 #include "lib/base/json.h"
+#include "lib/base/threads.h"
 
 namespace empower {
 
+namespace {
+
+constexpr int kMaxDeaths = 5;
+constexpr absl::Duration kShortLife = absl::Seconds(2);
+
+bool IsError(int exit_status) { return exit_status > 0 && exit_status <= 128; }
+
+}  // namespace
+
 LocalServices::~LocalServices() {
-  for (const Service& service : services_) service.process->Signal(SIGTERM);
+  for (const Service& service : services_) service.process->Stop();
 }
 
 absl::StatusOr<std::string> LocalServices::Start(const std::string& name,
@@ -18,45 +30,87 @@ absl::StatusOr<std::string> LocalServices::Start(const std::string& name,
                                                  const std::stop_token& stop) {
   RETURN_IF_ERROR(CreateFolder(logs_));
   arguments.insert(arguments.begin(), {program_.string(), "serve"});
-  arguments.insert(arguments.end(), {"--listen", "127.0.0.1:0"});
-  ASSIGN_OR_RETURN(std::unique_ptr<Process> process, Process::Start(arguments, LogOf(name)));
-  const absl::StatusOr<std::string> line = process->ReadLine(stop);
-  if (absl::IsOutOfRange(line.status())) {
-    return Failure(name, process->Wait(absl::Seconds(10)).value_or(0));
-  }
-  RETURN_IF_ERROR(line.status());
-  ASSIGN_OR_RETURN(const Json bound, ParseJson(*line));
-  const Endpoints endpoints{.grpc = bound.at("grpc"), .metrics = bound.at("metrics")};
-  services_.push_back({.name = name, .process = std::move(process), .endpoints = endpoints});
-  return endpoints.grpc;
+  Service service{.name = name, .command = std::move(arguments)};
+  RETURN_IF_ERROR(Launch(service, stop));
+  return services_.emplace_back(std::move(service)).endpoints.grpc;
 }
 
-absl::Status LocalServices::CheckRunning() {
-  for (const Service& service : services_) {
+absl::Status LocalServices::Launch(Service& service, const std::stop_token& stop) {
+  const bool first = service.process == nullptr;
+  std::vector<std::string> command = service.command;
+  command.insert(command.end(),
+                 {"--listen", service.endpoints.grpc, "--metrics", service.endpoints.metrics});
+  do {
+    service.started_at = absl::Now();
+    ASSIGN_OR_RETURN(service.process, Process::Start(command, LogOf(service.name)));
+    const absl::StatusOr<std::string> line = service.process->ReadLine(stop);
+    if (!absl::IsOutOfRange(line.status())) {
+      RETURN_IF_ERROR(line.status());
+      ASSIGN_OR_RETURN(const Json bound, ParseJson(*line));
+      service.endpoints = {.grpc = bound.at("grpc"), .metrics = bound.at("metrics")};
+      return absl::OkStatus();
+    }
+    // On a restart, an error may only mean that a passing connection has borrowed the port.
+    const int exit_status = service.process->Wait(absl::Seconds(10)).value_or(0);
+    if (first && IsError(exit_status)) return Failure(service, exit_status);
+    RETURN_IF_ERROR(CountDeath(service, exit_status));
+  } while (SleepUnlessStopped(absl::Milliseconds(200) * service.deaths, stop));
+  return CheckNotStopped(stop);
+}
+
+bool LocalServices::AnyEnded() {
+  return std::ranges::any_of(services_, [](const Service& service) {
+    return service.process->Wait(absl::ZeroDuration()).has_value();
+  });
+}
+
+absl::Status LocalServices::Revive(int64_t progress, const std::stop_token& stop) {
+  for (Service& service : services_) {
     const std::optional<int> exit_status = service.process->Wait(absl::ZeroDuration());
-    if (exit_status.has_value()) return Failure(service.name, *exit_status);
+    if (!exit_status.has_value()) continue;
+    if (IsError(*exit_status)) return Failure(service, *exit_status);
+    const bool progressed = progress > std::exchange(service.progress_at_death, progress);
+    if (progressed && absl::Now() - service.started_at > kShortLife) service.deaths = 0;
+    RETURN_IF_ERROR(CountDeath(service, *exit_status));
+    RETURN_IF_ERROR(Launch(service, stop));
   }
   return absl::OkStatus();
 }
 
-absl::Status LocalServices::Failure(const std::string& name, int exit_status) const {
-  const std::string log = ReadFile(LogOf(name)).value_or("");
-  const std::string_view text = absl::StripTrailingAsciiWhitespace(log);
-  const std::string_view last_line = text.substr(text.rfind('\n') + 1);
-  std::string cause = "it stopped before the run was finished";
-  if (exit_status > 128) {
-    cause = absl::StrCat("it died of signal ", exit_status - 128);
-  } else if (exit_status != 0) {
-    cause = absl::StripPrefix(last_line, "error: ");
+absl::Status LocalServices::CountDeath(Service& service, int exit_status) {
+  if (++service.deaths >= kMaxDeaths) {
+    return Within(absl::StrCat("giving up after ", kMaxDeaths, " deaths in a row"),
+                  Failure(service, exit_status));
   }
-  return absl::AbortedError(absl::StrCat(name, ": ", cause, " (see ", LogOf(name).string(), ")"));
+  std::cerr << service.name << ": " << Cause(service, exit_status) << "; starting it again\n";
+  return absl::OkStatus();
+}
+
+absl::Status LocalServices::Failure(const Service& service, int exit_status) const {
+  return absl::AbortedError(absl::StrCat(service.name, ": ", Cause(service, exit_status), " (see ",
+                                         LogOf(service.name).string(), ")"));
+}
+
+std::string LocalServices::Cause(const Service& service, int exit_status) const {
+  if (exit_status == 0) return "it stopped before the run was finished";
+  if (!IsError(exit_status)) return absl::StrCat("it died of signal ", exit_status - 128);
+  const std::string log = ReadFile(LogOf(service.name)).value_or("");
+  const std::string_view text = absl::StripTrailingAsciiWhitespace(log);
+  std::string_view last_line = text.substr(text.rfind('\n') + 1);
+  if (absl::ConsumePrefix(&last_line, "error: ") && log.ends_with('\n'))
+    return std::string(last_line);
+  return exit_status == 1 ? "it could not write its error; the disk is probably full"
+                          : std::string(last_line);
 }
 
 std::string LocalServices::DiscoveryJson() const {
   Json groups = Json::array();
-  for (const auto& [name, process, endpoints] : services_) {
-    groups.push_back({{"targets", Json::array({endpoints.metrics})},
-                      {"labels", {{"service", name}, {"grpc", endpoints.grpc}}}});
+  for (const Service& service : services_) {
+    groups.push_back({{"targets", Json::array({service.endpoints.metrics})},
+                      {"labels",
+                       {{"service", service.name},
+                        {"job", service.command[2]},
+                        {"grpc", service.endpoints.grpc}}}});
   }
   return groups.dump(2) + "\n";
 }

@@ -23,8 +23,11 @@ class LocalServices {
   absl::StatusOr<std::string> Start(const std::string& name, std::vector<std::string> arguments,
                                     const std::stop_token& stop);
 
-  // An error, with the cause from its log, if any service has ended.
-  absl::Status CheckRunning();
+  bool AnyEnded();
+  // Starts those that have died again, on their old ports. `progress` is any count that grows while
+  // the run gets on. It gives up, with the cause, on a service that reports an error or that dies
+  // five times in a row, each soon after its start or with no progress since the last.
+  absl::Status Revive(int64_t progress, const std::stop_token& stop);
 
   // The services in the form of Prometheus's file-based discovery.
   std::string DiscoveryJson() const;
@@ -32,12 +35,21 @@ class LocalServices {
  private:
   struct Service {
     std::string name;
+    std::vector<std::string> command;
     std::unique_ptr<Process> process;
     Endpoints endpoints;
+    absl::Time started_at;
+    int deaths = 0;  // In a row.
+    int64_t progress_at_death = 0;
   };
 
   fs::path LogOf(const std::string& name) const { return logs_ / (name + ".log"); }
-  absl::Status Failure(const std::string& name, int exit_status) const;
+  // Returns once it listens.
+  absl::Status Launch(Service& service, const std::stop_token& stop);
+  // Counts a death, and says so. An error if it is one too many.
+  absl::Status CountDeath(Service& service, int exit_status);
+  absl::Status Failure(const Service& service, int exit_status) const;
+  std::string Cause(const Service& service, int exit_status) const;
 
   fs::path program_ = fs::read_symlink("/proc/self/exe");
   fs::path logs_;

@@ -11,6 +11,7 @@
 #include "cli/map.h"
 #include "cli/run.h"
 #include "cli/score.h"
+#include "cli/secrets.h"
 #include "cli/serve.h"
 #include "cli/train.h"
 #include "lib/base/threads.h"
@@ -40,6 +41,8 @@ std::vector<CommandEntry> Commands() {
       Entry<ServeReplayCommand>("serve replay", "Hold episodes and serve batches"),
       Entry<ServeLearnerCommand>("serve learner", "Train the agent"),
       Entry<ServeActorCommand>("serve actor", "Explore and evaluate"),
+      Entry<SecretsCommand>("secrets",
+                            "Make the tokens and certificate for serving beyond loopback"),
       Entry<ExpertCommand>("expert", "Train the policy that `collect` steers"),
       Entry<SettingsCommand>("settings", "Print every setting, as a file for --config"),
   };

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -30,7 +31,7 @@ absl::StatusOr<std::unique_ptr<Process>> Process::Start(const std::vector<std::s
   if (id < 0) return absl::ErrnoToStatus(errno, "cannot start a process");
   if (id == 0) {
     // Only async-signal-safe calls from here. The parent may have died before the prctl.
-    if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent &&
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
         dup2(writing.get(), STDOUT_FILENO) >= 0 && dup2(errors.get(), STDERR_FILENO) >= 0) {
       execv(arguments[0], arguments.data());
     }
@@ -40,8 +41,8 @@ absl::StatusOr<std::unique_ptr<Process>> Process::Start(const std::vector<std::s
 }
 
 Process::~Process() {
-  Signal(SIGTERM);
-  if (Wait(absl::Seconds(10)).has_value()) return;
+  Stop();
+  if (Wait(kill_at_ - absl::Now()).has_value()) return;
   Signal(SIGKILL);
   Wait(absl::InfiniteDuration());
 }
@@ -61,6 +62,12 @@ absl::StatusOr<std::string> Process::ReadLine(const std::stop_token& stop) {
 
 void Process::Signal(int signal) {
   if (!Wait(absl::ZeroDuration()).has_value()) kill(id_, signal);
+}
+
+void Process::Stop() {
+  kill_at_ = std::min(kill_at_, absl::Now() + absl::Seconds(8));
+  Signal(SIGTERM);
+  Signal(SIGCONT);
 }
 
 std::optional<int> Process::Wait(absl::Duration patience) {

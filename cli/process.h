@@ -14,7 +14,7 @@
 
 namespace empower {
 
-// A child process. It gets SIGTERM if the thread that started it dies, even by SIGKILL, and
+// A child process. It is killed, frozen or not, if the thread that started it dies, and
 // destruction stops and reaps it. Not thread-safe.
 class Process {
  public:
@@ -28,6 +28,8 @@ class Process {
   // The next line of its stdout; OUT_OF_RANGE at the end of that.
   absl::StatusOr<std::string> ReadLine(const std::stop_token& stop);
   void Signal(int signal);
+  // Asks it to end, waking it if it is frozen. Destruction kills it eight seconds after that.
+  void Stop();
   // Its exit status, or 128 plus the signal that ended it, if it ends in time.
   std::optional<int> Wait(absl::Duration patience);
 
@@ -39,6 +41,7 @@ class Process {
   pid_t id_;
   Descriptor output_;
   std::optional<int> exit_status_;
+  absl::Time kill_at_ = absl::InfiniteFuture();
 };
 
 }  // namespace empower

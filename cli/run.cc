@@ -4,6 +4,7 @@
 #include <absl/strings/str_format.h>
 #include <malloc.h>
 
+#include <algorithm>
 #include <iostream>
 #include <optional>
 
@@ -52,6 +53,7 @@ SettingValues IdentityOf(const RunCommand& command, const RunJob& job, const Set
   SettingValues identity = job.Identity(data_id, model_id);
   if (command.model.empty()) identity.merge(ValuesOf(settings.estimator));
   identity.erase("estimator.threads");
+  identity.erase("estimator.checkpoint_seconds");
   identity["replay.capacity_bytes"] = absl::StrCat(settings.replay.capacity_bytes);
   return identity;
 }
@@ -132,24 +134,25 @@ absl::StatusOr<std::string> StartServices(LocalServices& services, const RunComm
   return learner;
 }
 
-// Shows the learner's progress until its summary appears.
+// Keeps the services alive and shows the learner's progress until its summary appears.
 absl::Status Watch(LocalServices& services, const std::string& address, const RunFolder& folder,
                    const std::stop_token& stop) {
   const Peer<v1::LearnerService> learner("the learner", address);
   std::optional<Progress> progress;
+  int64_t furthest = 0;
   std::cerr << "Scoring the dataset\n";
   while (SleepUnlessStopped(absl::Milliseconds(200), stop)) {
+    // Ctrl-C reaches the services as well, and one of them may act on it first.
+    const bool ended = services.AnyEnded();
+    if (ended && !SleepUnlessStopped(absl::Milliseconds(200), stop)) break;
     // In this order: services end by themselves only after the summary is written.
-    const absl::Status running = services.CheckRunning();
     if (fs::exists(folder.summary())) return absl::OkStatus();
-    if (!running.ok()) {
-      // Ctrl-C reaches the services as well, and one of them may act on it first.
-      return SleepUnlessStopped(absl::Milliseconds(200), stop) ? running : CheckNotStopped(stop);
-    }
+    if (ended) RETURN_IF_ERROR(services.Revive(furthest, stop));
 
     CallContext context(stop, absl::Seconds(1));
     v1::GetProgressResponse now;
     if (!learner.stub->GetProgress(&context, {}, &now).ok()) continue;
+    furthest = std::max(furthest, now.updates() + now.env_steps());
     if (!progress.has_value()) progress.emplace("learn", now.total_updates(), now.updates());
     std::string note = absl::StrCat(now.env_steps(), " steps");
     if (now.has_success()) absl::StrAppendFormat(&note, ", success %.2f", now.success());

@@ -12,11 +12,21 @@
 #include "services/replay/service.h"
 
 namespace empower {
+namespace {
+
+void DeclareLinger(Flags& flags, Endpoints& endpoints) {
+  flags.Number("--linger", endpoints.linger_seconds, 0, 1'000'000'000,
+               "Seconds to go on answering after training has finished or diverged");
+}
+
+}  // namespace
 
 void ServeCommand::Declare(Flags& flags) {
   DeclareOwn(flags);
   flags.Optional("--listen", endpoints.grpc, "HOST:PORT for gRPC; port 0 picks a free one");
-  flags.Optional("--metrics", endpoints.metrics, "HOST:PORT for Prometheus");
+  flags.Optional("--metrics", endpoints.metrics, "HOST:PORT for Prometheus and for probes");
+  flags.Optional("--secrets", endpoints.secrets,
+                 "A folder from `empower secrets`; needed beyond loopback");
 }
 
 absl::StatusOr<Result> ServeCommand::Run(const std::stop_token& stop) const {
@@ -34,12 +44,17 @@ void ServeEstimatorCommand::DeclareOwn(Flags& flags) {
   flags.Optional("--model", training.out, "The model to serve or, with --data, where to keep it");
   flags.Optional("--data", training.data, "A dataset to train on first");
   flags.Switch("--no-reload", no_reload, "Keep the first model even if its file changes");
+  flags.Switch("--train-only", train_only, "Exit once --model is written, instead of serving it");
+  DeclareLinger(flags, endpoints);
   training.DeclareTraining(flags);
 }
 
 absl::Status ServeEstimatorCommand::Serve(const Endpoints& where,
                                           const std::stop_token& stop) const {
   if (training.data.empty() && training.out.empty()) return Invalid("give --model, --data or both");
+  if (train_only && (training.data.empty() || training.out.empty()))
+    return Invalid("--train-only needs --data and --model");
+  const bool writes = !training.data.empty() && !training.out.empty();
   const auto source = [&](const TrainingObserver& observer) {
     return training.data.empty() ? Model::Load(training.out, training.device)
                                  : training.Train(observer, stop);
@@ -48,6 +63,8 @@ absl::Status ServeEstimatorCommand::Serve(const Endpoints& where,
   return ServeEstimator(where,
                         {.first_model = source,
                          .watched = no_reload ? "" : training.out,
+                         .folder = writes ? fs::absolute(training.out).parent_path() : "",
+                         .train_only = train_only,
                          .device = training.device,
                          .queue = resolved.queue},
                         stop);
@@ -74,6 +91,7 @@ absl::Status ServeReplayCommand::Serve(const Endpoints& where, const std::stop_t
 
 void ServeLearnerCommand::DeclareOwn(Flags& flags) {
   run.Declare(flags);
+  DeclareLinger(flags, endpoints);
   flags.Optional("--replay", replay, "Replay's address");
 }
 

@@ -32,6 +32,7 @@ struct ServeCommand : Command {
 struct ServeEstimatorCommand final : ServeCommand {
   TrainCommand training;  // Its `out` is --model.
   bool no_reload = false;
+  bool train_only = false;
 
   ServeEstimatorCommand() : ServeCommand(kEstimatorAddress) {}
   void DeclareOwn(Flags& flags) override;

@@ -40,7 +40,7 @@ absl::StatusOr<Settings> SettingsFlags::Resolve() const {
     return UnknownName("preset", preset, {"fast", "paper"});
   }
   if (!config.empty()) {
-    ASSIGN_OR_RETURN(const std::string yaml, ReadFile(config));
+    ASSIGN_OR_RETURN(const std::string yaml, ReadFile(config, /*max_bytes=*/1 << 20));
     RETURN_IF_ERROR(Within(config, table.ApplyYaml(yaml)));
   }
   for (const std::string& assignment : assignments) RETURN_IF_ERROR(table.Assign(assignment));

@@ -1,11 +1,18 @@
 # Settings shared by all of the project's own code.
 add_library(empower_options INTERFACE)
 target_include_directories(empower_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(empower_options INTERFACE ABSL_DEFINE_UNQUALIFIED_STATUS_MACROS)
-# Designated initialisers leave members to their defaults on purpose, and RETURN_IF_ERROR guards its
-# own `else` in a way that GCC does not see.
-target_compile_options(empower_options INTERFACE
-  -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-dangling-else)
+# Designated initialisers leave members to their defaults on purpose.
+target_compile_options(empower_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+# For `./run sanitize`. Headers must not notice: some would change the layout of their classes from
+# that in the prebuilt libraries.
+set(EMPOWER_SANITIZERS "" CACHE STRING "What to pass to -fsanitize")
+if(EMPOWER_SANITIZERS)
+  target_compile_options(empower_options INTERFACE -O0 -g1 -w -fsanitize=${EMPOWER_SANITIZERS}
+    -fno-sanitize-recover=all -U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__ -U__has_feature
+    -D_GLIBCXX_ASSERTIONS $<$<STREQUAL:${EMPOWER_SANITIZERS},thread>:-D_GLIBCXX_TSAN=1>)
+  target_link_options(empower_options INTERFACE -fsanitize=${EMPOWER_SANITIZERS})
+endif()
 
 # empower_library(<name> <dependency>...): the current folder's sources, bar main.cc, as
 # library empower_<name>.

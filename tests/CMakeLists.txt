@@ -2,7 +2,10 @@ find_package(GTest CONFIG REQUIRED)
 find_program(PYTHON python3 REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(sanitize)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX "/sanitize/[a-z_]+.cc$")
 add_executable(empower_tests ${sources})
 target_link_libraries(empower_tests PRIVATE empower_cli GTest::gmock)
 target_compile_options(empower_tests PRIVATE -O0)  # They compile in half the time.
@@ -13,7 +16,7 @@ target_compile_definitions(empower_tests PRIVATE
 add_dependencies(empower_tests empower)
 gtest_discover_tests(empower_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 280)
 
-foreach(suite files client wrappers install stored)
+foreach(suite files client wrappers install stored curves security survival storage overload)
   add_test(NAME Python.${suite}
     COMMAND ${PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${suite}.py)
   set_tests_properties(Python.${suite} PROPERTIES TIMEOUT 280

@@ -7,6 +7,7 @@
 #include "lib/agents/goal_network.h"
 #include "lib/data/dataset.h"
 #include "lib/data/metadata.h"
+#include "lib/nn/waves.h"
 
 namespace empower {
 
@@ -41,6 +42,12 @@ absl::StatusOr<GoalPolicy> GoalPolicy::Decode(std::string_view bytes) {
   ASSIGN_OR_RETURN(const TensorFile file, TensorFile::Decode(bytes, kPolicyFormat));
   ASSIGN_OR_RETURN(const PolicySpec spec, MetadataAs<PolicySpec>(file, "spec"));
   RETURN_IF_ERROR(Validate(spec));
+  const int64_t inputs =
+      spec.observation_size + WaveCount(spec.position_columns, spec.position_octaves);
+  if ((inputs + ((spec.depth - 1) * spec.width) + spec.action_size) * spec.width >
+      file.ValueCount()) {
+    return Invalid("the arrays are smaller than the spec says");
+  }
   TensorRng rng(0);
   GoalPolicy policy;
   policy.network_ = std::make_shared<GoalNetwork>(spec, rng);

@@ -1,10 +1,12 @@
 #include "lib/base/files.h"
 
 #include <fcntl.h>
+#include <re2/re2.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -29,22 +31,27 @@ Descriptor::~Descriptor() {
   if (fd_ >= 0) close(fd_);
 }
 
-absl::StatusOr<Descriptor> OpenFile(const fs::path& path, int flags) {
-  Descriptor file(open(path.c_str(), flags | O_CLOEXEC, 0666));
+absl::StatusOr<Descriptor> OpenFile(const fs::path& path, int flags, int mode) {
+  Descriptor file(open(path.c_str(), flags | O_CLOEXEC, mode));
   if (file.get() < 0) return LastError("open", path);
   return file;
 }
 
-absl::StatusOr<std::string> ReadFile(const fs::path& path) {
+absl::StatusOr<std::string> ReadFile(const fs::path& path, int64_t max_bytes) {
   ASSIGN_OR_RETURN(const Descriptor file, OpenFile(path, O_RDONLY));
+  struct stat info{};
+  if (fstat(file.get(), &info) != 0) return LastError("read", path);
   std::string contents;
   std::array<char, 1 << 16> block{};
-  while (true) {
+  // A pipe has no size until it has been read.
+  while (std::max<int64_t>(info.st_size, std::ssize(contents)) <= max_bytes) {
     const ssize_t count = read(file.get(), block.data(), block.size());
     if (count < 0) return LastError("read", path);
     if (count == 0) return contents;
+    contents.reserve(info.st_size);
     contents.append(block.data(), count);
   }
+  return Invalid(path.string(), " is over the limit of ", max_bytes, " bytes");
 }
 
 absl::Status CreateFolder(const fs::path& folder) {
@@ -71,9 +78,9 @@ absl::Status PublishFile(const fs::path& path,
   return Sync(FolderOf(path));
 }
 
-absl::Status WriteFile(const fs::path& path, std::string_view contents) {
+absl::Status WriteFile(const fs::path& path, std::string_view contents, int mode) {
   return PublishFile(path, [&](const fs::path& aside) -> absl::Status {
-    ASSIGN_OR_RETURN(const Descriptor file, OpenFile(aside, O_WRONLY | O_CREAT | O_TRUNC));
+    ASSIGN_OR_RETURN(const Descriptor file, OpenFile(aside, O_WRONLY | O_CREAT | O_TRUNC, mode));
     while (!contents.empty()) {
       const ssize_t count = write(file.get(), contents.data(), contents.size());
       if (count < 0) return LastError("write", path);
@@ -81,6 +88,15 @@ absl::Status WriteFile(const fs::path& path, std::string_view contents) {
     }
     return absl::OkStatus();
   });
+}
+
+void RemoveLeftovers(const fs::path& path) {
+  // libzip adds a suffix of its own.
+  const RE2 aside(RE2::QuoteMeta(path.filename().string()) + R"(\.\d+\.tmp(\.\w+)*)", RE2::Latin1);
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(FolderOf(path), ignored)) {
+    if (RE2::FullMatch(entry.path().filename().string(), aside)) fs::remove(entry, ignored);
+  }
 }
 
 absl::StatusOr<OutputLock> OutputLock::Take(const fs::path& output) {
@@ -95,7 +111,9 @@ absl::StatusOr<OutputLock> OutputLock::Take(const fs::path& output) {
     // A holder that finished after our open has removed this file: lock the next one.
     struct stat info{};
     if (fstat(file.get(), &info) != 0) return LastError("lock", path);
-    if (info.st_nlink > 0) return OutputLock(path, std::move(file));
+    if (info.st_nlink == 0) continue;
+    RemoveLeftovers(output);
+    return OutputLock(path, std::move(file));
   }
 }
 

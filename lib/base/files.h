@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -30,9 +31,10 @@ class Descriptor {
 };
 
 // open(2), with an error that names the path. Child processes do not inherit the descriptor.
-absl::StatusOr<Descriptor> OpenFile(const fs::path& path, int flags);
+absl::StatusOr<Descriptor> OpenFile(const fs::path& path, int flags, int mode = 0666);
 
-absl::StatusOr<std::string> ReadFile(const fs::path& path);
+// INVALID_ARGUMENT for a file of more than `max_bytes`.
+absl::StatusOr<std::string> ReadFile(const fs::path& path, int64_t max_bytes = int64_t{1} << 32);
 
 absl::Status CreateFolder(const fs::path& folder);
 
@@ -42,13 +44,16 @@ absl::Status PublishFile(const fs::path& path,
                          const std::function<absl::Status(const fs::path&)>& write);
 
 // PublishFile for contents that are already in memory.
-absl::Status WriteFile(const fs::path& path, std::string_view contents);
+absl::Status WriteFile(const fs::path& path, std::string_view contents, int mode = 0666);
+
+// Removes what killed writers of `path` left beside it. Nothing else may be writing `path`.
+void RemoveLeftovers(const fs::path& path);
 
 // Keeps other processes from writing the same output while it lives. Taking it early also shows
 // that the output's folder can be written before any work is done.
 class OutputLock {
  public:
-  // FAILED_PRECONDITION if another process holds it.
+  // FAILED_PRECONDITION if another process holds it. Removes the output's leftovers.
   static absl::StatusOr<OutputLock> Take(const fs::path& output);
 
   OutputLock(OutputLock&&) = default;

@@ -5,11 +5,13 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
+#include <yaml-cpp/emitfromevents.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <sstream>
 
 #include "lib/base/names.h"
 
@@ -27,6 +29,24 @@ absl::Status Flatten(const YAML::Node& mapping, const std::string& section, Sett
     } else if (!values.emplace(key, item.second.Scalar()).second) {
       return Invalid("line ", item.first.Mark().line + 1, ": ", key, " is given twice");
     }
+  }
+  return absl::OkStatus();
+}
+
+// At a stray token such as a comma, yaml-cpp yields empty documents until memory runs out.
+absl::Status CheckDocumentsEnd(const std::string& text) {
+  struct Marker : YAML::EmitFromEvents {
+    using EmitFromEvents::EmitFromEvents;
+    void OnDocumentStart(const YAML::Mark& start) override { mark = start; }
+    YAML::Mark mark = YAML::Mark::null_mark();
+  };
+  std::istringstream input(text);
+  YAML::Parser parser(input);
+  YAML::Emitter unused;
+  Marker marker(unused);
+  for (int before = -1; parser.HandleNextDocument(marker); before = marker.mark.pos) {
+    if (marker.mark.pos == before)
+      return Invalid("line ", marker.mark.line + 1, ": unexpected character");
   }
   return absl::OkStatus();
 }
@@ -115,6 +135,7 @@ absl::Status SettingsTable::Assign(std::string_view assignment) {
 absl::Status SettingsTable::ApplyYaml(const std::string& text) {
   SettingValues values;
   try {
+    RETURN_IF_ERROR(CheckDocumentsEnd(text));
     for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (!document.IsMap() && !document.IsNull()) return Invalid("expected lines of 'key: value'");
       RETURN_IF_ERROR(Flatten(document, "", values));

@@ -1,6 +1,7 @@
 #include "lib/base/threads.h"
 
 #include <absl/synchronization/mutex.h>
+#include <absl/time/clock.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -12,11 +13,20 @@
 #include <thread>
 #include <vector>
 
+#include "lib/base/cpu_quota.h"
+
 namespace empower {
 
 int AvailableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  static const int kCores = [] {
+    cpu_set_t set;
+    const double allowed = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
+    const std::optional<double> quota =
+        CpuQuota(ReadFile("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup");
+    // Rounded down: a throttled thread holds up the ones that wait for it.
+    return static_cast<int>(std::clamp(quota.value_or(allowed), 1.0, allowed));
+  }();
+  return kCores;
 }
 
 absl::Status ParallelFor(int64_t count, int threads,
@@ -79,12 +89,20 @@ std::stop_token StopOnSignals() {
     if (signal != SIGHUP || action.sa_handler != SIG_IGN) sigaddset(&signals, signal);
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error with a message.
 
   const std::stop_source source;
   std::thread([signals, source] {
-    for (int signal = 0; sigwait(&signals, &signal) == 0;) {
-      if (!source.request_stop() && signal == SIGINT) _exit(128 + SIGINT);
+    int signal = 0;
+    sigwait(&signals, &signal);
+    source.request_stop();
+    // Every file is replaced whole, so cutting a slow stage short damages nothing.
+    const absl::Time deadline = absl::Now() + absl::Seconds(9);
+    while (absl::Now() < deadline) {
+      const timespec left = absl::ToTimespec(deadline - absl::Now());
+      if (sigtimedwait(&signals, nullptr, &left) == SIGINT) break;
     }
+    _exit(128 + SIGINT);
   }).detach();
   return source.get_token();
 }

@@ -11,7 +11,7 @@
 
 namespace empower {
 
-// The cores this process may run on.
+// The whole cores that this process may use, by its affinity and its container's CPU quota.
 int AvailableCores();
 
 // Calls `work` for each index in [0, count), on up to `threads` threads including the caller's.
@@ -42,8 +42,8 @@ bool SleepUnlessStopped(absl::Duration duration, const std::stop_token& stop);
 // CANCELLED once a stop is requested.
 absl::Status CheckNotStopped(const std::stop_token& stop);
 
-// A token that SIGINT, SIGTERM or SIGHUP stops. A SIGINT after that ends the process at once.
-// Call it once, before any other thread starts.
+// A token that SIGINT, SIGTERM or SIGHUP stops. The process is ended nine seconds later if it is
+// still there, or at once by a further SIGINT. Call it once, before any other thread starts.
 std::stop_token StopOnSignals();
 
 }  // namespace empower

@@ -164,8 +164,8 @@ absl::StatusOr<std::string> TrainExpert(const World& world, const ExpertJob& job
 }
 
 absl::Status CheckExpertIsFrom(const ExpertJob& job, const fs::path& path) {
-  ASSIGN_OR_RETURN(const TensorFile file, TensorFile::Load(path, kExpertFormat),
-                   _ << "pass --overwrite to replace it");
+  ASSIGN_OR_RETURN(const TensorFile file, Advising("pass --overwrite to replace it",
+                                                   TensorFile::Load(path, kExpertFormat)));
   ASSIGN_OR_RETURN(const SettingValues stored, MetadataAs<SettingValues>(file, "identity"));
   return CheckResumable(path.string(), stored, IdentityOf(job));
 }

@@ -9,6 +9,9 @@
 
 namespace empower {
 
+// Deflate cannot shrink data further than this, so a larger declared size is false.
+inline constexpr uint64_t kMaxCompressionRatio = 1032;
+
 // Bytes in a file or an archive. Reading on from where an earlier read ended is always cheap.
 struct ByteSource {
   int64_t size = 0;

@@ -16,8 +16,9 @@ absl::Status Chunk::Validate(int64_t observation_size, int64_t action_size) cons
     return Invalid("observations has ", observations.size(), " values; ", steps, " steps need ",
                    steps + 1, " rows of ", observation_size);
   }
-  if (!std::ranges::all_of(observations, [](float x) { return std::isfinite(x); })) {
-    return Invalid("an observation is not finite");
+  // MuJoCo's own bound. A larger value would overflow in the learner each time it was drawn.
+  if (!std::ranges::all_of(observations, [](float x) { return std::abs(x) <= 1e10F; })) {
+    return Invalid("an observation is not finite, or is beyond ±1e10");
   }
   if (!std::ranges::all_of(actions, [](float a) { return std::abs(a) <= 1; })) {
     return Invalid("an action is outside [-1, 1]");

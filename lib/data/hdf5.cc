@@ -1,5 +1,6 @@
 #include "lib/data/hdf5.h"
 
+#include <algorithm>
 #include <highfive/highfive.hpp>
 
 namespace empower {
@@ -24,6 +25,20 @@ std::string NumpyType(const HighFive::DataType& type) {
   if (kind != H5T_FLOAT) letter = H5Tget_sign(type.getId()) == H5T_SGN_NONE ? "u" : "i";
   return absl::StrCat(H5Tget_order(type.getId()) == H5T_ORDER_BE ? ">" : "<", letter,
                       type.getSize());
+}
+
+// HDF5 makes up the rows that were never written, so a tiny file can claim any size.
+absl::Status CheckStored(const HighFive::DataSet& dataset) {
+  constexpr double kHarmlessBytes = 1 << 26;
+  auto claimed = static_cast<double>(dataset.getDataType().getSize());
+  for (const size_t size : dataset.getDimensions()) claimed *= static_cast<double>(size);
+  const auto stored = static_cast<double>(H5Dget_storage_size(dataset.getId()));
+  if (claimed <= std::max(kHarmlessBytes, stored * kMaxCompressionRatio) ||
+      H5Pget_layout(dataset.getCreatePropertyList().getId()) == H5D_VIRTUAL) {
+    return absl::OkStatus();
+  }
+  return Invalid("it claims ", claimed, " bytes, over the limit of what its ", stored,
+                 " stored bytes can hold");
 }
 
 class Hdf5File final : public ArrayFile {
@@ -60,6 +75,7 @@ class Hdf5File final : public ArrayFile {
     const std::vector<size_t> shape = dataset.getDimensions();
     layout = {.type = NumpyType(dataset.getDataType()), .shape = {shape.begin(), shape.end()}};
     const size_t row_bytes = dataset.getDataType().getSize() * (shape.size() == 2 ? shape[1] : 1);
+    RETURN_IF_ERROR(CheckStored(dataset));
     const auto read = [=](int64_t offset, std::span<char> buffer) {
       if (shape.empty()) return Invalid("it is a single value, not an array");
       std::vector<size_t> first(shape.size());

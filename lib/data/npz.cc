@@ -10,9 +10,6 @@
 namespace empower {
 namespace {
 
-// Deflate cannot shrink data further than this, so a larger declared size is false.
-constexpr uint64_t kMaxCompressionRatio = 1032;
-
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 absl::StatusOr<Archive> OpenZip(const fs::path& path, int flags) {

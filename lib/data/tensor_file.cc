@@ -2,7 +2,9 @@
 
 #include <absl/strings/numbers.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 
 #include "lib/base/digest.h"
@@ -12,6 +14,7 @@ namespace empower {
 namespace {
 
 constexpr const char* kMetadataKey = "__metadata__";
+constexpr uint64_t kMaxHeaderBytes = 8 << 20;  // Parsed JSON takes many times its length.
 
 struct ArrayEntry {
   std::string dtype;
@@ -70,21 +73,34 @@ std::string TensorFile::Id() const {
   return Digest(parts);
 }
 
+int64_t TensorFile::ValueCount() const {
+  int64_t count = 0;
+  for (const auto& [name, array] : arrays) count += std::ssize(array.values);
+  return count;
+}
+
+bool TensorFile::IsFinite() const {
+  return std::ranges::all_of(arrays, [](const auto& named) {
+    return std::ranges::all_of(named.second.values, [](float x) { return std::isfinite(x); });
+  });
+}
+
 std::string TensorFile::Encode(const FileFormat& format) const {
   Json header = {{kMetadataKey, metadata}};
   header[kMetadataKey].update({{"format", format.name},
                                {"format_version", absl::StrCat(format.version)},
                                {"checksum", Id()}});
-  std::string data;
+  uint64_t end = 0;
   for (const auto& [name, array] : arrays) {
-    const uint64_t begin = data.size();
-    data.append(BytesOf(array.values));
-    header[name] =
-        ArrayEntry{.dtype = "F32", .shape = array.shape, .data_offsets = {begin, data.size()}};
+    const uint64_t begin = std::exchange(end, end + BytesOf(array.values).size());
+    header[name] = ArrayEntry{.dtype = "F32", .shape = array.shape, .data_offsets = {begin, end}};
   }
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');  // Aligns the data for readers that map the file.
-  return absl::StrCat(BytesOf(std::array<uint64_t, 1>{text.size()}), text, data);
+  std::string bytes = absl::StrCat(BytesOf(std::array<uint64_t, 1>{text.size()}), text);
+  bytes.reserve(bytes.size() + end);
+  for (const auto& [name, array] : arrays) bytes.append(BytesOf(array.values));
+  return bytes;
 }
 
 absl::StatusOr<TensorFile> TensorFile::Decode(std::string_view bytes, const FileFormat& format) {
@@ -95,6 +111,7 @@ absl::StatusOr<TensorFile> TensorFile::Decode(std::string_view bytes, const File
   std::memcpy(&length, bytes.data(), sizeof length);
   bytes.remove_prefix(sizeof length);
   if (length > bytes.size()) return Damaged("it ends early");
+  if (length > kMaxHeaderBytes) return Invalid("the header is over ", kMaxHeaderBytes, " bytes");
   const std::string_view data = bytes.substr(length);
 
   TensorFile file;

@@ -30,6 +30,10 @@ struct TensorFile {
   // Identifies the arrays and the metadata.
   std::string Id() const;
 
+  // The number of values in all arrays: a bound on the sizes that the metadata may claim.
+  int64_t ValueCount() const;
+  bool IsFinite() const;
+
   // Adds `format`, `format_version` and `checksum` to the stored metadata.
   std::string Encode(const FileFormat& format) const;
   // Checks all three and leaves them out of the result. Damage is DATA_LOSS.

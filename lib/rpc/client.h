@@ -11,12 +11,15 @@
 #include <string_view>
 
 #include "lib/base/status.h"
+#include "lib/rpc/secrets.h"
 #include "lib/rpc/status.h"
 
 namespace empower {
 
-// A channel that reconnects quickly and notices a frozen peer.
-std::shared_ptr<grpc::Channel> Connect(const std::string& address);
+// A channel that reconnects quickly, notices a frozen peer, and spreads its calls over all the
+// addresses that a name has.
+std::shared_ptr<grpc::Channel> Connect(const std::string& address,
+                                       const Credentials& credentials = {});
 
 // The context of one call, which a stop cancels.
 class CallContext : public grpc::ClientContext {
@@ -28,18 +31,26 @@ class CallContext : public grpc::ClientContext {
   std::stop_callback<std::function<void()>> cancel_;
 };
 
-// Repeats `attempt` while `peer` is unreachable, busy or going away, and logs what it is waiting
-// for. Returns any other result, or CANCELLED after a stop.
-absl::Status Retry(std::string_view peer, const std::stop_token& stop,
-                   const std::function<absl::Status()>& attempt);
+// The channel to a service, with the service's name and address for messages.
+struct Link {
+  Link(std::string_view role, const std::string& address, const Credentials& credentials)
+      : name(absl::StrCat(role, " at ", address)), channel(Connect(address, credentials)) {}
 
-// A service's stub, with its name and address for messages.
+  // Repeats `attempt` while the service is unreachable, busy or going away, and logs what it is
+  // waiting for. Returns any other result, or CANCELLED after a stop.
+  absl::Status Retry(const std::stop_token& stop,
+                     const std::function<absl::Status()>& attempt) const;
+
+  std::string name;
+  std::shared_ptr<grpc::Channel> channel;
+};
+
 template <typename Service>
-struct Peer {
+struct Peer : Link {
   using Stub = Service::Stub;
 
-  Peer(std::string_view role, const std::string& address)
-      : name(absl::StrCat(role, " at ", address)), stub(Service::NewStub(Connect(address))) {}
+  Peer(std::string_view role, const std::string& address, const Credentials& credentials = {})
+      : Link(role, address, credentials), stub(Service::NewStub(channel)) {}
 
   // Makes a unary call under Retry.
   template <typename Request, typename Response>
@@ -47,14 +58,13 @@ struct Peer {
                                                              Response*),
                                 const Request& request, const std::stop_token& stop) const {
     Response response;
-    RETURN_IF_ERROR(Retry(name, stop, [&] {
+    RETURN_IF_ERROR(Retry(stop, [&] {
       CallContext context(stop, absl::Minutes(2));
       return FromGrpc((*stub.*method)(&context, request, &response));
     }));
     return response;
   }
 
-  std::string name;
   std::unique_ptr<Stub> stub;
 };
 

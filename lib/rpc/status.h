@@ -13,10 +13,7 @@ inline absl::Status FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
 
-// Runs a handler's body, which returns absl::Status. An exception becomes INTERNAL.
-template <typename Body>
-grpc::Status Answer(const Body& body) {
-  const absl::Status status = Catching(body);
+inline grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
 }
 

@@ -2,7 +2,6 @@
 
 #include "lib/base/threads.h"
 #include "lib/rpc/repeated.h"
-#include "lib/rpc/status.h"
 
 namespace empower {
 namespace {
@@ -52,17 +51,25 @@ absl::StatusOr<Matrix> StatesOf(const Request& request, const Model& model) {
 
 EstimatorHandler::EstimatorHandler(const Latest<Model>& models, const QueueSettings& queue,
                                    Metrics& metrics)
-    : models_(models),
+    : Service("empower.v1.EstimatorService", metrics),
+      models_(models),
       states_(metrics.Counter("estimator_states_total", "States whose Ê was served.")),
       outside_(metrics.Counter("estimator_out_of_distribution_states_total",
                                "Those that were far outside the training data.")),
       passes_(metrics.Counter("estimator_passes_total", "Passes through the networks.")),
       merged_(
           metrics.Counter("estimator_merged_queries_total", "Queries that joined another's pass.")),
+      values_(metrics.Histogram("estimator_empowerment_nats", "Ê of the states served.",
+                                {0.05, 0.2, 0.4, 0.6, 0.8, 1, 1.2, 1.4, 1.7, 2, 3, 4})),
       queue_(queue, AvailableCores(), [this](int64_t queries) {
         passes_.Increment();
         merged_.Increment(static_cast<double>(queries - 1));
-      }) {}
+      }) {
+  Add("Query", &EstimatorHandler::Query);
+  Add("StreamQuery", &EstimatorHandler::StreamQuery);
+  Add("GetSkillActions", &EstimatorHandler::GetSkillActions);
+  Add("GetModelInfo", &EstimatorHandler::GetModelInfo);
+}
 
 absl::StatusOr<std::shared_ptr<const Model>> EstimatorHandler::Current() const {
   std::shared_ptr<const Model> model = models_.Get();
@@ -70,9 +77,8 @@ absl::StatusOr<std::shared_ptr<const Model>> EstimatorHandler::Current() const {
   return model;
 }
 
-template <typename Request, typename Response>
-absl::Status EstimatorHandler::Score(const grpc::ServerContext& context, const Request& request,
-                                     Response& response) {
+absl::Status EstimatorHandler::Query(const grpc::ServerContext& context,
+                                     const v1::QueryRequest& request, v1::QueryResponse& response) {
   ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
   ASSIGN_OR_RETURN(const Matrix states, StatesOf(request, *model));
   ASSIGN_OR_RETURN(const std::vector<float> values,
@@ -83,62 +89,53 @@ absl::Status EstimatorHandler::Score(const grpc::ServerContext& context, const R
     const bool outside = model->IsOutOfDistribution(states.Row(row));
     response.add_out_of_distribution(outside);
     if (outside) outside_.Increment();
+    values_.Observe(values[row]);
   }
   states_.Increment(static_cast<double>(values.size()));
   return absl::OkStatus();
 }
 
-grpc::Status EstimatorHandler::Query(grpc::ServerContext* context, const v1::QueryRequest* request,
-                                     v1::QueryResponse* response) {
-  return Answer([&] { return Score(*context, *request, *response); });
+// Its messages are Query's under other names.
+absl::Status EstimatorHandler::StreamQuery(const grpc::ServerContext& context,
+                                           const Stream& stream) {
+  for (v1::QueryRequest request; stream.read(request);) {
+    v1::QueryResponse response;
+    RETURN_IF_ERROR(Query(context, request, response));
+    if (!stream.write(response)) break;
+  }
+  return absl::OkStatus();
 }
 
-grpc::Status EstimatorHandler::StreamQuery(
-    grpc::ServerContext* context,
-    grpc::ServerReaderWriter<v1::StreamQueryResponse, v1::StreamQueryRequest>* stream) {
-  return Answer([&]() -> absl::Status {
-    for (v1::StreamQueryRequest request; stream->Read(&request);) {
-      v1::StreamQueryResponse response;
-      RETURN_IF_ERROR(Score(*context, request, response));
-      if (!stream->Write(response)) break;
-    }
-    return absl::OkStatus();
-  });
+absl::Status EstimatorHandler::GetSkillActions(const grpc::ServerContext& /*context*/,
+                                               const v1::GetSkillActionsRequest& request,
+                                               v1::GetSkillActionsResponse& response) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
+  ASSIGN_OR_RETURN(const Matrix states, StatesOf(request, *model));
+  ASSIGN_OR_RETURN(const QueryQueue::Place place, queue_.Admit(states.rows()));
+  std::vector<int64_t> skills(request.skills().begin(), request.skills().end());
+  if (skills.size() == 1) skills.assign(states.rows(), request.skills(0));
+  ASSIGN_OR_RETURN(const Matrix actions, model->SkillActions(states, skills));
+  for (int64_t row = 0; row < actions.rows(); ++row) {
+    AppendTo(response.add_actions()->mutable_values(), actions.Row(row));
+  }
+  response.set_model_id(model->id());
+  return absl::OkStatus();
 }
 
-grpc::Status EstimatorHandler::GetSkillActions(grpc::ServerContext* /*context*/,
-                                               const v1::GetSkillActionsRequest* request,
-                                               v1::GetSkillActionsResponse* response) {
-  return Answer([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
-    ASSIGN_OR_RETURN(const Matrix states, StatesOf(*request, *model));
-    std::vector<int64_t> skills(request->skills().begin(), request->skills().end());
-    if (skills.size() == 1) skills.assign(states.rows(), request->skills(0));
-    ASSIGN_OR_RETURN(const Matrix actions, model->SkillActions(states, skills));
-    for (int64_t row = 0; row < actions.rows(); ++row) {
-      AppendTo(response->add_actions()->mutable_values(), actions.Row(row));
-    }
-    response->set_model_id(model->id());
-    return absl::OkStatus();
-  });
-}
-
-grpc::Status EstimatorHandler::GetModelInfo(grpc::ServerContext* /*context*/,
-                                            const v1::GetModelInfoRequest* /*request*/,
-                                            v1::GetModelInfoResponse* response) {
-  return Answer([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
-    const ModelInfo& info = model->info();
-    response->set_model_id(model->id());
-    response->set_observation_size(static_cast<int32_t>(info.observation_size));
-    response->set_action_size(static_cast<int32_t>(info.action_size));
-    response->set_skills(static_cast<int32_t>(info.settings.skills));
-    response->set_mean_empowerment(static_cast<float>(info.mean_empowerment));
-    AppendTo(response->mutable_observation_low(), info.observation_low);
-    AppendTo(response->mutable_observation_high(), info.observation_high);
-    for (const std::string& name : info.observation_names) response->add_observation_names(name);
-    return absl::OkStatus();
-  });
+absl::Status EstimatorHandler::GetModelInfo(const grpc::ServerContext& /*context*/,
+                                            const v1::GetModelInfoRequest& /*request*/,
+                                            v1::GetModelInfoResponse& response) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
+  const ModelInfo& info = model->info();
+  response.set_model_id(model->id());
+  response.set_observation_size(static_cast<int32_t>(info.observation_size));
+  response.set_action_size(static_cast<int32_t>(info.action_size));
+  response.set_skills(static_cast<int32_t>(info.settings.skills));
+  response.set_mean_empowerment(static_cast<float>(info.mean_empowerment));
+  AppendTo(response.mutable_observation_low(), info.observation_low);
+  AppendTo(response.mutable_observation_high(), info.observation_high);
+  for (const std::string& name : info.observation_names) response.add_observation_names(name);
+  return absl::OkStatus();
 }
 
 }  // namespace empower

@@ -2,42 +2,39 @@
 
 #include <memory>
 
-#include "empower/v1/estimator.grpc.pb.h"
+#include "empower/v1/estimator.pb.h"
 #include "lib/base/latest.h"
-#include "lib/rpc/metrics.h"
+#include "lib/rpc/service.h"
 #include "services/estimator/model.h"
 #include "services/estimator/query_queue.h"
 
 namespace empower {
 
 // EstimatorService over whichever model `models` holds when a request arrives.
-class EstimatorHandler final : public v1::EstimatorService::Service {
+class EstimatorHandler final : public Service {
  public:
   // `models` and `metrics` must outlive the handler.
   EstimatorHandler(const Latest<Model>& models, const QueueSettings& queue, Metrics& metrics);
 
-  grpc::Status Query(grpc::ServerContext* context, const v1::QueryRequest* request,
-                     v1::QueryResponse* response) override;
-  grpc::Status StreamQuery(
-      grpc::ServerContext* context,
-      grpc::ServerReaderWriter<v1::StreamQueryResponse, v1::StreamQueryRequest>* stream) override;
-  grpc::Status GetSkillActions(grpc::ServerContext* context,
-                               const v1::GetSkillActionsRequest* request,
-                               v1::GetSkillActionsResponse* response) override;
-  grpc::Status GetModelInfo(grpc::ServerContext* context, const v1::GetModelInfoRequest* request,
-                            v1::GetModelInfoResponse* response) override;
+  absl::Status Query(const grpc::ServerContext& context, const v1::QueryRequest& request,
+                     v1::QueryResponse& response);
+  absl::Status StreamQuery(const grpc::ServerContext& context, const Stream& stream);
+  absl::Status GetSkillActions(const grpc::ServerContext& context,
+                               const v1::GetSkillActionsRequest& request,
+                               v1::GetSkillActionsResponse& response);
+  absl::Status GetModelInfo(const grpc::ServerContext& context,
+                            const v1::GetModelInfoRequest& request,
+                            v1::GetModelInfoResponse& response);
 
  private:
   absl::StatusOr<std::shared_ptr<const Model>> Current() const;
-  template <typename Request, typename Response>
-  absl::Status Score(const grpc::ServerContext& context, const Request& request,
-                     Response& response);
 
   const Latest<Model>& models_;
   prometheus::Counter& states_;
   prometheus::Counter& outside_;
   prometheus::Counter& passes_;
   prometheus::Counter& merged_;
+  prometheus::Histogram& values_;
   QueryQueue queue_;
 };
 

@@ -19,6 +19,7 @@ SettingValues LearningValues(const EstimatorSettings& settings) {
   SettingValues values = ValuesOf(settings);
   values.erase("estimator.updates");
   values.erase("estimator.threads");
+  values.erase("estimator.checkpoint_seconds");
   return values;
 }
 
@@ -50,6 +51,14 @@ absl::StatusOr<ModelInfo> ModelInfo::Load(const TensorFile& file) {
                              std::ssize(info.observation_high)}) {
     if (size != info.observation_size)
       return Invalid("the columns' names or ranges are incomplete");
+  }
+  // A lower bound, checked before networks of these sizes are made.
+  const EstimatorSettings& sizes = info.settings;
+  const int64_t hidden = (sizes.depth - 1) * sizes.width;
+  if (((info.observation_size + info.action_size + hidden + sizes.embedding_size) * sizes.width) +
+          (sizes.readout_draws * std::min(sizes.skills, sizes.embedding_size)) >
+      file.ValueCount()) {
+    return Invalid("the arrays are smaller than the settings say");
   }
   return info;
 }

@@ -1,5 +1,7 @@
 #include "services/estimator/query_queue.h"
 
+#include <absl/time/clock.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -16,21 +18,36 @@ QueryQueue::~QueryQueue() {
   closing_ = true;
 }
 
+absl::StatusOr<QueryQueue::Place> QueryQueue::Admit(int64_t rows) {
+  const absl::Time now = absl::Now();
+  const absl::MutexLock lock(mu_);
+  // An idle queue takes any query, so that no size is refused for ever.
+  const bool full =
+      queries_ >= settings_.max_queries || (queries_ > 0 && states_ + rows > settings_.max_states);
+  const bool shed = now - refused_at_ < absl::Seconds(1) && states_ > settings_.max_states / 16 &&
+                    rows > Model::kSliceStates;
+  if (full || shed) {
+    refused_at_ = now;
+    return absl::ResourceExhaustedError(absl::StrCat("the queue is full, with ", queries_,
+                                                     " queries of ", states_, " states in all"));
+  }
+  ++queries_;
+  states_ += rows;
+  return Place(nullptr, [this, rows](void*) {
+    const absl::MutexLock leaving(mu_);
+    --queries_;
+    states_ -= rows;
+  });
+}
+
 absl::StatusOr<std::vector<float>> QueryQueue::Score(const Model& model, const Matrix& states,
                                                      const std::function<bool()>& abandoned) {
   const int64_t rows = states.rows();
   Query query{.model = model, .states = states, .values = std::vector<float>(rows)};
   if (rows == 0) return query.values;
+  ASSIGN_OR_RETURN(const Place place, Admit(rows));
   {
     const absl::MutexLock lock(mu_);
-    // An idle queue takes any query, so that no size is refused for ever.
-    if (queries_ >= settings_.max_queries ||
-        (queries_ > 0 && states_ + rows > settings_.max_states)) {
-      return absl::ResourceExhaustedError(absl::StrCat("the queue is full, with ", queries_,
-                                                       " queries of ", states_, " states in all"));
-    }
-    ++queries_;
-    states_ += rows;
     waiting_.push_back(&query);
     const auto done = [&] { return query.finished == rows; };
     while (!mu_.AwaitWithTimeout(absl::Condition(&done), absl::Milliseconds(10))) {
@@ -39,8 +56,6 @@ absl::StatusOr<std::vector<float>> QueryQueue::Score(const Model& model, const M
       query.finished += rows - std::exchange(query.started, rows);
       query.status = absl::CancelledError("the caller has gone or its deadline has passed");
     }
-    --queries_;
-    states_ -= rows;
   }
   RETURN_IF_ERROR(query.status);
   RETURN_IF_ERROR(CheckResults(query.values));

@@ -2,10 +2,12 @@
 
 #include <absl/base/thread_annotations.h>
 #include <absl/synchronization/mutex.h>
+#include <absl/time/time.h>
 
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <thread>
 #include <vector>
 
@@ -37,8 +39,14 @@ class QueryQueue {
   // No Score may be running.
   ~QueryQueue();
 
-  // Model::Empowerment for states of the right width. RESOURCE_EXHAUSTED at once if the queue is
-  // full; CANCELLED, with the rest of the work dropped, soon after `abandoned` returns true.
+  // Counts towards the queue's limits while it lives.
+  using Place = std::shared_ptr<void>;
+  // RESOURCE_EXHAUSTED if the queue is full. While it keeps refusing, it also keeps its backlog
+  // short, so that what it does take is answered promptly and an overload leaves little behind.
+  absl::StatusOr<Place> Admit(int64_t rows);
+
+  // Model::Empowerment for states of the right width, if Admit takes them. CANCELLED, with the rest
+  // of the work dropped, soon after `abandoned` returns true.
   absl::StatusOr<std::vector<float>> Score(const Model& model, const Matrix& states,
                                            const std::function<bool()>& abandoned);
 
@@ -69,6 +77,7 @@ class QueryQueue {
   std::deque<Query*> waiting_ ABSL_GUARDED_BY(mu_);  // Those with rows not yet started.
   int64_t queries_ ABSL_GUARDED_BY(mu_) = 0;
   int64_t states_ ABSL_GUARDED_BY(mu_) = 0;
+  absl::Time refused_at_ ABSL_GUARDED_BY(mu_) = absl::InfinitePast();
   bool closing_ ABSL_GUARDED_BY(mu_) = false;
   std::vector<std::jthread> threads_;
 };

@@ -34,6 +34,8 @@ absl::StatusOr<Model> LoadSuccessor(const EstimatorJob& job, const ModelInfo& cu
 }
 
 void Export(const TrainingReport& report, Metrics& metrics) {
+  metrics.Gauge("estimator_empowerment_deviation_nats", "Standard deviation of Ê over the data.")
+      .Set(report.empowerment_deviation);
   metrics.Gauge("estimator_value_loss", "L_Q + L_V of a recent update.").Set(report.value_loss);
   metrics.Gauge("estimator_policy_loss", "L_π of a recent update.").Set(report.policy_loss);
   metrics.Gauge("estimator_cloning_weight", "α in a recent update.").Set(report.cloning_weight);
@@ -50,8 +52,8 @@ absl::Status ServeEstimator(const Endpoints& endpoints, const EstimatorJob& job,
       metrics.Counter("estimator_refused_models_total", "New files that were not served.");
   Latest<Model> models;
   EstimatorHandler handler(models, job.queue, metrics);
-  ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, handler,
-                                          v1::EstimatorService::service_full_name(), metrics));
+  ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, handler, kQueryToken, metrics));
+  if (!job.folder.empty()) metrics.WatchDisk(job.folder);
   const auto serve = [&](const Model& model) {
     updates.Set(static_cast<double>(model.info().updates_done));
     mean.Set(model.info().mean_empowerment);
@@ -61,17 +63,18 @@ absl::Status ServeEstimator(const Endpoints& endpoints, const EstimatorJob& job,
   };
 
   auto stamp = Stamp(job.watched);
-  ASSIGN_OR_RETURN(const Model first, job.first_model([&](const TrainingReport& report) {
+  const absl::StatusOr<Model> first = job.first_model([&](const TrainingReport& report) {
     updates.Set(static_cast<double>(report.updates));
     mean.Set(report.mean_empowerment);
     Export(report, metrics);
-  }));
-  serve(first);
+  });
+  if (!first.ok() || job.train_only) return host.Linger(first.status(), stop);
+  serve(*first);
 
   while (SleepUnlessStopped(absl::Milliseconds(250), stop)) {
     if (const auto now = Stamp(job.watched); std::exchange(stamp, now) == now) continue;
     const absl::Status status = Catching([&]() -> absl::Status {
-      ASSIGN_OR_RETURN(const Model successor, LoadSuccessor(job, first.info()));
+      ASSIGN_OR_RETURN(const Model successor, LoadSuccessor(job, first->info()));
       if (successor.id() != models.Get()->id()) serve(successor);
       return absl::OkStatus();
     });

@@ -18,6 +18,10 @@ struct EstimatorJob {
   // Whenever this file changes, the model in it takes over, unless it is damaged or takes other
   // columns. Empty for no such file.
   fs::path watched;
+  // Where a training writes, if one does.
+  fs::path folder;
+  // Return once there is a first model, instead of serving it.
+  bool train_only = false;
   std::string device = "auto";
   QueueSettings queue;
 };

@@ -5,6 +5,8 @@ namespace empower {
 void EstimatorSettings::Bind(SettingsTable& table) {
   table.Add("estimator.updates", updates, {1, 1e10}, "length of training");
   table.Add("estimator.threads", threads, {0, 1024}, "most cores to train on; 0 is all");
+  table.Add("estimator.checkpoint_seconds", checkpoint_seconds, {0.1, 1e6},
+            "time between checkpoints");
   table.Add("estimator.skills", skills, {2, 256}, "K; Ê lies between 0 and ln K");
   table.Add("estimator.width", width, {2, 2048}, "units in each hidden layer");
   table.Add("estimator.depth", depth, {1, 8}, "hidden layers");

@@ -11,6 +11,7 @@ namespace empower {
 struct EstimatorSettings {
   int64_t updates = 24'000;
   int64_t threads = 2;
+  double checkpoint_seconds = 20;
 
   int64_t skills = 50;
   int64_t width = 128;

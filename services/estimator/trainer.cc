@@ -143,10 +143,10 @@ EstimatorTrainer::Losses EstimatorTrainer::Update(int64_t number, TrainingThread
   return losses;
 }
 
-double EstimatorTrainer::MeanEmpowerment(int64_t count) const {
+Matrix EstimatorTrainer::SampleEmpowerment(int64_t count) const {
   const at::Tensor rows =
       TensorRng(seed_, observations_.device()).Below(observations_.size(0), {count});
-  return networks_.Empowerment(observations_.index_select(0, rows)).mean().item<double>();
+  return {.values = ToVector(networks_.Empowerment(observations_.index_select(0, rows)))};
 }
 
 NamedTensors EstimatorTrainer::Tensors() const {

@@ -34,8 +34,8 @@ class EstimatorTrainer {
 
   // Returns the losses from before the step.
   Losses Update(int64_t number, TrainingThreads& threads);
-  // Mean Ê over `count` of the dataset's states, the same ones each time.
-  double MeanEmpowerment(int64_t count) const;
+  // Ê of `count` of the dataset's states, the same ones each time, as [count, 1].
+  Matrix SampleEmpowerment(int64_t count) const;
   // False if the data's actions showed no effect, in which case the skills are held together.
   bool found_control() const { return alpha_.allows_skills(); }
   // The networks that Model loads and, under "training.", all else that an update depends on.

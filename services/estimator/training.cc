@@ -8,22 +8,30 @@
 
 #include "lib/base/progress.h"
 #include "lib/base/threads.h"
+#include "lib/data/checkpoint.h"
 #include "services/estimator/trainer.h"
 
 namespace empower {
 namespace {
 
-constexpr absl::Duration kCheckpointInterval = absl::Seconds(20);
 constexpr int64_t kReportInterval = 500;
 constexpr int64_t kReportStates = 256;
 constexpr int64_t kFinalStates = 4096;
 
-fs::path PartialPath(const TrainingJob& job) { return job.out.string() + ".partial"; }
+Checkpoint PartialOf(const TrainingJob& job) {
+  return {job.out.string() + ".partial", kModelFormat};
+}
 
-TensorFile Snapshot(const EstimatorTrainer& trainer, const ModelInfo& info) {
+absl::Status Diverged(int64_t updates) {
+  return absl::OutOfRangeError(absl::StrCat("the loss is not finite by update ", updates,
+                                            "; try a lower estimator.learning_rate"));
+}
+
+absl::StatusOr<TensorFile> Snapshot(const EstimatorTrainer& trainer, const ModelInfo& info) {
   TensorFile file;
   info.Save(file);
   SaveTensors(trainer.Tensors(), file);
+  if (!file.IsFinite()) return Diverged(info.updates_done);
   return file;
 }
 
@@ -36,9 +44,11 @@ struct Earlier {
 // What `path` holds, if it exists. An error unless the job can go on from there.
 absl::StatusOr<std::optional<Earlier>> ReadEarlier(const fs::path& path, const TrainingJob& job,
                                                    const ModelInfo& wanted) {
-  if (!fs::exists(path)) return std::nullopt;
-  ASSIGN_OR_RETURN(TensorFile file, TensorFile::Load(path, kModelFormat),
-                   _ << "pass --overwrite to replace it");
+  const bool is_out = path == job.out;
+  if (!(is_out ? fs::exists(path) : PartialOf(job).Exists())) return std::nullopt;
+  ASSIGN_OR_RETURN(TensorFile file,
+                   Advising("pass --overwrite to replace it",
+                            is_out ? TensorFile::Load(path, kModelFormat) : PartialOf(job).Load()));
   ASSIGN_OR_RETURN(const ModelInfo info, Within(path.string(), ModelInfo::Load(file)));
   RETURN_IF_ERROR(CheckResumable(path.string(), info.Identity(), wanted.Identity()));
   if (info.updates_done > job.settings.updates) {
@@ -47,7 +57,7 @@ absl::StatusOr<std::optional<Earlier>> ReadEarlier(const fs::path& path, const T
   }
   return Earlier{.file = std::move(file),
                  .updates = info.updates_done,
-                 .is_final = path == job.out && info.updates_done == job.settings.updates};
+                 .is_final = is_out && info.updates_done == job.settings.updates};
 }
 
 // A partial file that matches the job counts whatever `out` holds: it comes from an extension of
@@ -57,7 +67,7 @@ absl::StatusOr<std::optional<Earlier>> EarlierWork(const TrainingJob& job,
   if (job.out.empty()) return std::nullopt;
   auto finished = job.overwrite ? std::nullopt : ReadEarlier(job.out, job, wanted);
   if (finished.value_or(std::nullopt).value_or(Earlier()).is_final) return finished;
-  auto partial = ReadEarlier(PartialPath(job), job, wanted);
+  auto partial = ReadEarlier(PartialOf(job).path(), job, wanted);
   if (partial.ok() ? partial->has_value() : !job.overwrite) return partial;
   return finished;
 }
@@ -72,23 +82,26 @@ absl::Status Train(EstimatorTrainer& trainer, ModelInfo& info, const TrainingJob
   while (info.updates_done < job.settings.updates) {
     const EstimatorTrainer::Losses losses = trainer.Update(info.updates_done++, threads);
     const bool stopping = stop.stop_requested();
-    const bool saving = stopping || absl::Now() - saved_at > kCheckpointInterval;
+    const bool saving =
+        stopping || absl::Now() - saved_at > absl::Seconds(job.settings.checkpoint_seconds);
     if (saving || info.updates_done % kReportInterval == 0 ||
         info.updates_done == job.settings.updates) {
+      const Moments sample = Moments::Of(trainer.SampleEmpowerment(kReportStates));
       const TrainingReport report{.updates = info.updates_done,
                                   .value_loss = losses.value.item<double>(),
                                   .policy_loss = losses.policy.item<double>(),
                                   .cloning_weight = losses.cloning_weight.item<double>(),
-                                  .mean_empowerment = trainer.MeanEmpowerment(kReportStates)};
+                                  .mean_empowerment = sample.mean[0],
+                                  .empowerment_deviation = sample.deviation[0]};
       if (!std::isfinite(report.value_loss + report.policy_loss + report.mean_empowerment)) {
-        return absl::InternalError(absl::StrCat("the loss is not finite by update ", report.updates,
-                                                "; try a lower estimator.learning_rate"));
+        return Diverged(report.updates);
       }
       job.on_report(report);
       note = absl::StrFormat("mean Ê %.2f, α %.1e", report.mean_empowerment, report.cloning_weight);
     }
     if (saving && !job.out.empty()) {
-      RETURN_IF_ERROR(WriteFile(PartialPath(job), Snapshot(trainer, info).Encode(kModelFormat)));
+      ASSIGN_OR_RETURN(const TensorFile file, Snapshot(trainer, info));
+      RETURN_IF_ERROR(PartialOf(job).Save(file));
       saved_at = absl::Now();
     }
     if (stopping) return CheckNotStopped(stop);
@@ -129,11 +142,11 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
   }
   RETURN_IF_ERROR(Train(trainer, info, job, stop));
 
-  info.mean_empowerment = trainer.MeanEmpowerment(kFinalStates);
-  const TensorFile file = Snapshot(trainer, info);
+  info.mean_empowerment = Moments::Of(trainer.SampleEmpowerment(kFinalStates)).mean[0];
+  ASSIGN_OR_RETURN(const TensorFile file, Snapshot(trainer, info));
   if (!job.out.empty()) {
     RETURN_IF_ERROR(WriteFile(job.out, file.Encode(kModelFormat)));
-    fs::remove(PartialPath(job));
+    PartialOf(job).Remove();
   }
   return Model::FromFile(file, job.device);
 }

@@ -20,6 +20,7 @@ struct TrainingReport {
   double policy_loss = 0;
   double cloning_weight = 0;
   double mean_empowerment = 0;
+  double empowerment_deviation = 0;
 };
 
 using TrainingObserver = std::function<void(const TrainingReport&)>;
@@ -37,7 +38,8 @@ struct TrainingJob {
 
 // Trains a model into `job.out`, showing progress. Unfinished work is kept in "<out>.partial", on a
 // stop too, so `out` only ever holds a finished model. Repeating a job resumes it, extends it, or
-// returns its model at once; a different job is refused unless it overwrites.
+// returns its model at once; a different job is refused unless it overwrites. A training that
+// diverges is OUT_OF_RANGE.
 absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
                                  const std::stop_token& stop);
 

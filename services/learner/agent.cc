@@ -75,6 +75,8 @@ at::Tensor Agent::CriticLoss(const AgentBatch& batch, const at::Tensor& states,
 
   readings["critic_loss"] = critic.detach();
   readings["bonus_loss"] = bonus.detach();
+  readings["bonus_target_variance"] =
+      BonusLoss(batch.bonus_targets.nanmean().nan_to_num(), batch.bonus_targets);
   return critic + bonus;
 }
 
@@ -83,13 +85,22 @@ at::Tensor Agent::ActorLoss(const AgentBatch& batch, const at::Tensor& states,
   const at::Tensor goals = policy_.GoalFeatures(batch.actor_goals);
   const SquashedGaussian policy = policy_.Policy(states, goals);
   const auto [actions, log_density] = policy.Draw(noise);
-  const at::Tensor inputs = at::cat({states, actions}, 1);
+  // The actions as one term takes them, which records the mean length of that term's gradient.
+  const auto pulled = [&readings, drawn = actions](const char* name) {
+    const at::Tensor view = drawn.alias();
+    view.register_hook([&readings, name](const at::Tensor& gradient) {
+      readings[name] = at::linalg_vector_norm(gradient, 2, {1}).sum();
+    });
+    return view;
+  };
 
-  const at::Tensor value = (phis_[0].Frozen()(inputs) * psis_[0].Frozen()(goals)).sum(1).mean() /
+  const at::Tensor phi = phis_[0].Frozen()(at::cat({states, pulled("critic_pull")}, 1));
+  const at::Tensor value = (phi * psis_[0].Frozen()(goals)).sum(1).mean() /
                            std::sqrt(static_cast<double>(settings_.embedding_size));
   const at::Tensor bonus =
-      bonuses_.empty() ? at::zeros({}, states.options()) : LowestOutput(bonuses_, inputs).mean();
-  const at::Tensor anchor = AnchorLoss(actions, batch.actions);
+      bonuses_.empty() ? at::zeros({}, states.options())
+                       : LowestOutput(bonuses_, at::cat({states, pulled("bonus_pull")}, 1)).mean();
+  const at::Tensor anchor = AnchorLoss(pulled("anchor_pull"), batch.actions);
   const at::Tensor loss = temperature_.Loss(log_density) - value -
                           (settings_.bonus_weight * bonus) + (settings_.anchor_weight * anchor);
 
@@ -131,9 +142,10 @@ std::map<std::string, double> Agent::TakeMeans() {
 }
 
 bool Agent::IsFinite() const {
-  return std::ranges::all_of(Parameters(), [](const at::Tensor& parameters) {
-    return std::isfinite(parameters.detach().sum().item<float>());
-  });
+  at::Tensor total = at::zeros({}, temperature_.parameters().options());
+  for (const at::Tensor& parameters : Parameters()) total += parameters.detach().sum();
+  for (const auto& [name, sum] : sums_) total += sum;
+  return std::isfinite(total.item<float>());
 }
 
 NamedTensors Agent::Tensors() const {

@@ -36,6 +36,7 @@ class Agent {
   void Update(const AgentBatch& batch, uint64_t seed, TrainingThreads& threads);
   // The readings' means over the updates since the last call.
   std::map<std::string, double> TakeMeans();
+  // Whether the weights are finite, and the readings since TakeMeans.
   bool IsFinite() const;
 
   // The actor that explores, and the slowly following copy that is evaluated.

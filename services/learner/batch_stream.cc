@@ -13,8 +13,12 @@ constexpr int64_t kRequestsAhead = 8;
 
 }  // namespace
 
-BatchStream::BatchStream(const std::string& address, const RunJob& job, std::stop_token stop)
-    : replay_("replay", address), job_(job), schedule_(job.schedule()), stop_(std::move(stop)) {}
+BatchStream::BatchStream(const std::string& address, const Credentials& credentials,
+                         const RunJob& job, std::stop_token stop)
+    : replay_("replay", address, credentials),
+      job_(job),
+      schedule_(job.schedule()),
+      stop_(std::move(stop)) {}
 
 BatchStream::~BatchStream() {
   if (stream_ == nullptr) return;
@@ -49,7 +53,15 @@ v1::SampleRequest BatchStream::RequestFor(int64_t update) const {
 
 absl::StatusOr<v1::SampleResponse> BatchStream::Next(int64_t update) {
   v1::SampleResponse batch;
-  RETURN_IF_ERROR(Retry(replay_.name, stop_, [&] { return Receive(update, batch); }));
+  RETURN_IF_ERROR(replay_.Retry(stop_, [&] { return Receive(update, batch); }));
+  const PolicySpec spec = job_.policy_spec();
+  const int64_t rows = job_.learner.batch_size;
+  if (batch.observations_size() != rows * spec.observation_size ||
+      batch.actions_size() != rows * spec.action_size ||
+      batch.goals_size() != rows * 2 * std::ssize(spec.goal_columns) ||
+      batch.bonus_targets_size() != rows) {
+    return Invalid(replay_.name, " sent a batch of other sizes than were asked for");
+  }
   return batch;
 }
 

@@ -17,7 +17,8 @@ namespace empower {
 class BatchStream {
  public:
   // `job` must outlive the stream.
-  BatchStream(const std::string& address, const RunJob& job, std::stop_token stop);
+  BatchStream(const std::string& address, const Credentials& credentials, const RunJob& job,
+              std::stop_token stop);
   ~BatchStream();
 
   // Asks what replay holds. From then on, a replay that holds something else is an error.

@@ -1,5 +1,8 @@
 #include "services/learner/handler.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "lib/base/random.h"
 
 namespace empower {
@@ -14,12 +17,17 @@ Path PathOf(const google::protobuf::RepeatedField<float>& values) {
   return path;
 }
 
+bool AreNear(const google::protobuf::RepeatedField<float>& positions) {
+  return std::ranges::all_of(positions, [](float x) { return std::abs(x) <= 1e10F; });
+}
+
 // Nothing unless the message holds `episodes` episodes, each with one goal.
 std::optional<Evaluation> EvaluationOf(const v1::EvaluateRequest& message, int64_t episodes) {
   if (message.episodes_size() != episodes) return std::nullopt;
   Evaluation evaluation;
   for (const v1::EvaluatedEpisode& episode : message.episodes()) {
-    if (episode.goal_size() != 2) return std::nullopt;
+    if (episode.goal_size() != 2 || !AreNear(episode.goal()) || !AreNear(episode.path()))
+      return std::nullopt;
     evaluation.episodes.push_back({.success = episode.success(),
                                    .steps = episode.steps(),
                                    .goal = PathOf(episode.goal()).front(),
@@ -30,37 +38,40 @@ std::optional<Evaluation> EvaluationOf(const v1::EvaluateRequest& message, int64
 
 }  // namespace
 
+LearnerHandler::LearnerHandler(Board& board, uint64_t seed, Metrics& metrics)
+    : Service("empower.v1.LearnerService", metrics), board_(board), seed_(seed) {
+  Add("WatchPolicy", &LearnerHandler::WatchPolicy);
+  Add("Evaluate", &LearnerHandler::Evaluate);
+  Add("GetProgress", &LearnerHandler::GetProgress);
+}
+
 bool LearnerHandler::IsLive(const grpc::ServerContext& context) const {
   return board_.phase == Board::Phase::kRunning && !context.IsCancelled();
 }
 
-grpc::Status LearnerHandler::EndOfStream() const {
-  if (board_.phase == Board::Phase::kFinished) return grpc::Status::OK;
-  return {grpc::StatusCode::UNAVAILABLE, "the learner is stopping"};
+absl::Status LearnerHandler::EndOfStream() const {
+  if (board_.phase == Board::Phase::kFinished) return absl::OkStatus();
+  return absl::UnavailableError("the learner is stopping");
 }
 
-grpc::Status LearnerHandler::WatchPolicy(grpc::ServerContext* context,
-                                         const v1::WatchPolicyRequest* /*request*/,
-                                         grpc::ServerWriter<v1::WatchPolicyResponse>* stream) {
+absl::Status LearnerHandler::WatchPolicy(const grpc::ServerContext& context, const Stream& stream) {
   v1::WatchPolicyResponse response;
   std::shared_ptr<const Board::PublishedPolicy> sent;
-  while (IsLive(*context)) {
+  while (IsLive(context)) {
     const auto policy = board_.policy.Next(sent, kTick);
     if (policy == nullptr) continue;
     // The update count keeps a resumed run from replaying the episodes of its first start.
     if (sent == nullptr) response.set_seed(DeriveSeed(seed_, watchers_++, policy->updates));
     response.set_policy(policy->bytes);
     response.set_updates(policy->updates);
-    if (!stream->Write(response)) break;
+    if (!stream.write(response)) break;
     sent = policy;
   }
   return EndOfStream();
 }
 
-grpc::Status LearnerHandler::Evaluate(
-    grpc::ServerContext* context,
-    grpc::ServerReaderWriter<v1::EvaluateResponse, v1::EvaluateRequest>* stream) {
-  while (IsLive(*context)) {
+absl::Status LearnerHandler::Evaluate(const grpc::ServerContext& context, const Stream& stream) {
+  while (IsLive(context)) {
     std::optional<EvaluationJob> job = board_.evaluations.Take(kTick);
     if (!job.has_value()) continue;
     v1::EvaluateResponse order;
@@ -68,29 +79,28 @@ grpc::Status LearnerHandler::Evaluate(
     order.set_episodes(static_cast<int32_t>(job->episodes));
     order.set_seed(job->seed);
     v1::EvaluateRequest answer;
-    const bool answered = stream->Write(order) && stream->Read(&answer);
+    const bool answered = stream.write(order) && stream.read(answer);
     std::optional<Evaluation> result = EvaluationOf(answer, job->episodes);
     const bool valid = result.has_value();
     board_.evaluations.Return(*std::move(job), std::move(result));
     if (!answered) break;
-    if (!valid) {
-      return {grpc::StatusCode::INVALID_ARGUMENT,
-              absl::StrCat("expected ", order.episodes(), " episodes, each with a goal")};
-    }
+    if (!valid)
+      return Invalid("expected ", order.episodes(),
+                     " episodes, each with a goal and finite positions");
   }
   return EndOfStream();
 }
 
-grpc::Status LearnerHandler::GetProgress(grpc::ServerContext* /*context*/,
-                                         const v1::GetProgressRequest* /*request*/,
-                                         v1::GetProgressResponse* response) {
+absl::Status LearnerHandler::GetProgress(const grpc::ServerContext& /*context*/,
+                                         const v1::GetProgressRequest& /*request*/,
+                                         v1::GetProgressResponse& response) {
   const auto standing = board_.standing.Get();
-  if (standing == nullptr) return {grpc::StatusCode::UNAVAILABLE, "the run has not started"};
-  response->set_updates(standing->updates);
-  response->set_total_updates(standing->total_updates);
-  response->set_env_steps(standing->env_steps);
-  if (const auto success = standing->success) response->set_success(static_cast<float>(*success));
-  return grpc::Status::OK;
+  if (standing == nullptr) return absl::UnavailableError("the run has not started");
+  response.set_updates(standing->updates);
+  response.set_total_updates(standing->total_updates);
+  response.set_env_steps(standing->env_steps);
+  if (const auto success = standing->success) response.set_success(static_cast<float>(*success));
+  return absl::OkStatus();
 }
 
 }  // namespace empower

@@ -3,26 +3,25 @@
 #include <atomic>
 #include <cstdint>
 
-#include "empower/v1/learner.grpc.pb.h"
+#include "empower/v1/learner.pb.h"
+#include "lib/rpc/service.h"
 #include "services/learner/board.h"
 
 namespace empower {
 
-class LearnerHandler final : public v1::LearnerService::Service {
+class LearnerHandler final : public Service {
  public:
-  LearnerHandler(Board& board, uint64_t seed) : board_(board), seed_(seed) {}
+  LearnerHandler(Board& board, uint64_t seed, Metrics& metrics);
 
-  grpc::Status WatchPolicy(grpc::ServerContext* context, const v1::WatchPolicyRequest* request,
-                           grpc::ServerWriter<v1::WatchPolicyResponse>* stream) override;
-  grpc::Status Evaluate(
-      grpc::ServerContext* context,
-      grpc::ServerReaderWriter<v1::EvaluateResponse, v1::EvaluateRequest>* stream) override;
-  grpc::Status GetProgress(grpc::ServerContext* context, const v1::GetProgressRequest* request,
-                           v1::GetProgressResponse* response) override;
+  absl::Status WatchPolicy(const grpc::ServerContext& context, const Stream& stream);
+  absl::Status Evaluate(const grpc::ServerContext& context, const Stream& stream);
+  absl::Status GetProgress(const grpc::ServerContext& context,
+                           const v1::GetProgressRequest& request,
+                           v1::GetProgressResponse& response);
 
  private:
   bool IsLive(const grpc::ServerContext& context) const;
-  grpc::Status EndOfStream() const;
+  absl::Status EndOfStream() const;
 
   Board& board_;
   uint64_t seed_;

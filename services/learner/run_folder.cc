@@ -58,7 +58,7 @@ Page Report(const RunFolder& folder, const RunJob& job, const RunSummary& summar
 }  // namespace
 
 bool RunFolder::HasStarted() const {
-  return fs::exists(replay()) || fs::exists(checkpoint()) || fs::exists(summary());
+  return fs::exists(replay()) || checkpoint().Exists() || fs::exists(summary());
 }
 
 absl::Status RunFolder::Claim(const SettingValues& wanted) const {
@@ -72,25 +72,35 @@ absl::Status RunFolder::Claim(const SettingValues& wanted) const {
     RETURN_IF_ERROR(CheckResumable(root_.string(), stored.identity, wanted));
   } else {
     for (const fs::path& path :
-         {summary(), report(), checkpoint(), policy(), metrics(), settings()}) {
+         {summary(), report(), checkpoint().path(), policy(), metrics(), settings()}) {
       if (fs::exists(path)) {
         return Refused(path.string(), " is not from a run. Choose another --out, or pass",
                        " --overwrite to replace it");
       }
     }
   }
+  const size_t known = stored.identity.size();
   stored.identity.insert(wanted.begin(), wanted.end());
+  if (stored.identity.size() == known) return absl::OkStatus();
   return WriteFile(identity(), Json(stored).dump(2) + "\n");
 }
 
 absl::Status RunFolder::Clear() const {
-  ASSIGN_OR_RETURN(const OutputLock no_learner, OutputLock::Take(checkpoint()));
+  ASSIGN_OR_RETURN(const OutputLock no_learner, OutputLock::Take(checkpoint().path()));
+  fs::remove(summary());
+  checkpoint().Remove();
   for (const fs::path& path :
-       {summary(), report(), checkpoint(), policy(), metrics(), map(), skills(),
-        fs::path(replay().string() + "-wal"), replay(), services(), settings(), identity()}) {
+       {report(), policy(), metrics(), map(), skills(), fs::path(replay().string() + "-wal"),
+        replay(), services(), settings(), identity()}) {
     fs::remove(path);
   }
   return absl::OkStatus();
+}
+
+void RunFolder::RemoveLeftovers() const {
+  for (const fs::path& path : {summary(), report(), policy(), metrics(), settings(), identity()}) {
+    empower::RemoveLeftovers(path);
+  }
 }
 
 absl::StatusOr<RunSummary> RunFolder::Summary() const { return ReadJson<RunSummary>(summary()); }
@@ -101,11 +111,12 @@ absl::StatusOr<bool> RunFolder::IsFinished(const RunJob& job) const {
     ASSIGN_OR_RETURN(const RunSummary stored, Summary());
     if (stored.updates == wanted) return true;
   }
-  if (!fs::exists(checkpoint())) {
+  if (!checkpoint().Exists()) {
     if (!fs::exists(summary())) return false;
-    return Refused(checkpoint().string(), " is missing, so the finished run cannot be continued");
+    return Refused(checkpoint().path().string(),
+                   " is missing, so the finished run cannot be continued");
   }
-  ASSIGN_OR_RETURN(const TensorFile file, TensorFile::Load(checkpoint(), kCheckpointFormat));
+  ASSIGN_OR_RETURN(const TensorFile file, checkpoint().Load());
   ASSIGN_OR_RETURN(const History history, History::Load(file));
   if (history.updates <= wanted) return false;
   return Refused(root_.string(), " is already at ", history.env_steps,

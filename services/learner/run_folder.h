@@ -7,7 +7,7 @@
 #include "lib/base/files.h"
 #include "lib/base/settings.h"
 #include "lib/base/status.h"
-#include "lib/data/tensor_file.h"
+#include "lib/data/checkpoint.h"
 #include "services/learner/history.h"
 #include "services/learner/run_job.h"
 
@@ -30,7 +30,7 @@ class RunFolder {
 
   fs::path identity() const { return root_ / "run.json"; }
   fs::path settings() const { return root_ / "settings.yaml"; }
-  fs::path checkpoint() const { return root_ / "checkpoint.safetensors"; }
+  Checkpoint checkpoint() const { return {root_ / "checkpoint.safetensors", kCheckpointFormat}; }
   fs::path policy() const { return root_ / "policy.safetensors"; }
   fs::path replay() const { return root_ / "replay.sqlite"; }
   fs::path metrics() const { return root_ / "metrics.csv"; }
@@ -49,6 +49,8 @@ class RunFolder {
   absl::Status Claim(const SettingValues& wanted) const;
   // Removes the run's results, but not its model or anything else. Refused while a learner runs.
   absl::Status Clear() const;
+  // Removes what killed learners left half written.
+  void RemoveLeftovers() const;
 
   // Whether the run has finished at the length of `job`; FAILED_PRECONDITION if it has gone
   // further.

@@ -27,6 +27,7 @@ SettingValues RunJob::Identity(const std::string& data_id, const std::string& mo
   values.merge(ValuesOf(run));
   values.erase("run.env_steps");
   values.erase("run.threads");
+  values.erase("run.checkpoint_seconds");
   values["--env"] = world->spec().name;
   values["--seed"] = absl::StrCat(seed);
   if (!data_id.empty()) values["the dataset"] = data_id;

@@ -7,34 +7,59 @@
 #include "services/learner/training_loop.h"
 
 namespace empower {
+namespace {
+
+void Export(const Board& board, Metrics& metrics) {
+  const auto standing = board.standing.Get();
+  if (standing == nullptr) return;
+  metrics.Gauge("learner_running", "1 from the start of the run until it is finished.")
+      .Set(board.phase == Board::Phase::kFinished ? 0 : 1);
+  metrics.Gauge("learner_progress_ratio", "Share of the run's updates that are done.")
+      .Set(static_cast<double>(standing->updates) / static_cast<double>(standing->total_updates));
+  if (const auto success = standing->success) {
+    metrics.Gauge("learner_success_ratio", "Success in the newest evaluation.").Set(*success);
+  }
+}
+
+}  // namespace
 
 absl::Status ServeLearner(const Endpoints& endpoints, const RunJob& job, const std::string& replay,
                           const std::string& settings_yaml, const std::stop_token& stop) {
   const RunFolder folder(job.out);
-  ASSIGN_OR_RETURN(const OutputLock lock, OutputLock::Take(folder.checkpoint()));
+  ASSIGN_OR_RETURN(const OutputLock lock, OutputLock::Take(folder.checkpoint().path()));
   Metrics metrics;
+  metrics.WatchDisk(job.out);
   Board board;
-  LearnerHandler handler(board, job.seed);
-  ASSIGN_OR_RETURN(
-      Host host, Host::Start(endpoints, handler, v1::LearnerService::service_full_name(), metrics));
+  metrics.OnScrape([&] { Export(board, metrics); });
+  LearnerHandler handler(board, job.seed, metrics);
+  ASSIGN_OR_RETURN(const Credentials credentials, Credentials::Load(endpoints.secrets, kRunToken));
+  ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, handler, kRunToken, metrics));
 
   const auto learn = [&]() -> absl::Status {
-    BatchStream batches(replay, job, stop);
+    BatchStream batches(replay, credentials, job, stop);
     ASSIGN_OR_RETURN(const v1::GetDataInfoResponse data, batches.Describe());
     RETURN_IF_ERROR(job.world->spec().CheckSizes("replay's dataset", data.observation_mean_size(),
                                                  data.action_size()));
     RETURN_IF_ERROR(folder.Claim(job.Identity(data.data_id(), data.model_id())));
     ASSIGN_OR_RETURN(const bool finished, folder.IsFinished(job));
-    if (finished) return absl::OkStatus();
-    RETURN_IF_ERROR(WriteFile(folder.settings(), settings_yaml));
     host.SetReady();
-    const Moments moments{.mean = FromRepeated(data.observation_mean()),
-                          .deviation = FromRepeated(data.observation_deviation())};
-    return RunTrainingLoop(job, moments, batches, board, metrics, stop);
+    if (!finished) {
+      folder.RemoveLeftovers();
+      RETURN_IF_ERROR(WriteFile(folder.settings(), settings_yaml));
+      const Moments moments{.mean = FromRepeated(data.observation_mean()),
+                            .deviation = FromRepeated(data.observation_deviation())};
+      RETURN_IF_ERROR(RunTrainingLoop(job, moments, batches, board, metrics, stop));
+    }
+    ASSIGN_OR_RETURN(const RunSummary summary, folder.Summary());
+    board.standing.Set({.updates = summary.updates,
+                        .total_updates = summary.updates,
+                        .env_steps = summary.env_steps,
+                        .success = summary.success});
+    return absl::OkStatus();
   };
   const absl::Status status = Catching(learn);
   board.phase = status.ok() ? Board::Phase::kFinished : Board::Phase::kStopping;
-  return status;
+  return host.Linger(status, stop);
 }
 
 }  // namespace empower

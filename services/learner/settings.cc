@@ -48,6 +48,7 @@ void RunSettings::Bind(SettingsTable& table) {
   table.Add("run.evaluation_episodes", evaluation_episodes, {1, 10'000}, "in each but the final");
   table.Add("run.final_episodes", final_episodes, {1, 10'000}, "in the final evaluation");
   table.Add("run.threads", threads, {0, 1024}, "most cores for the learner; 0 is all");
+  table.Add("run.checkpoint_seconds", checkpoint_seconds, {0.1, 1e6}, "time between checkpoints");
 }
 
 }  // namespace empower

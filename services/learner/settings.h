@@ -52,6 +52,7 @@ struct RunSettings {
   int64_t evaluation_episodes = 25;
   int64_t final_episodes = 100;
   int64_t threads = 2;
+  double checkpoint_seconds = 20;
 
   void Bind(SettingsTable& table);
 };

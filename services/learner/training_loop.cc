@@ -14,8 +14,6 @@
 namespace empower {
 namespace {
 
-constexpr absl::Duration kCheckpointInterval = absl::Seconds(20);
-
 // On the CPU the result views the message.
 AgentBatch BatchOf(const v1::SampleResponse& message, const PolicySpec& spec, at::Device device) {
   const auto on_device = [&](std::span<const float> values, int64_t columns) {
@@ -55,11 +53,11 @@ class TrainingLoop {
 
  private:
   absl::Status Restore() {
-    if (fs::exists(folder_.checkpoint())) {
-      ASSIGN_OR_RETURN(const TensorFile file,
-                       TensorFile::Load(folder_.checkpoint(), kCheckpointFormat));
+    if (folder_.checkpoint().Exists()) {
+      ASSIGN_OR_RETURN(const TensorFile file, folder_.checkpoint().Load());
       RETURN_IF_ERROR(RestoreTensors(file, agent_.Tensors()));
       ASSIGN_OR_RETURN(history_, History::Load(file));
+      RETURN_IF_ERROR(ResubmitEvaluations(file));
       ABSL_LOG(INFO) << "resuming after update " << history_.updates;
     }
     // A run that is being extended is no longer finished.
@@ -91,8 +89,9 @@ class TrainingLoop {
       const bool recording = schedule_.IsRecorded(update);
       if (recording || update % job_.run.publish_interval == 0) RETURN_IF_ERROR(Publish());
       if (recording) RETURN_IF_ERROR(Record());
-      if (evaluating && update < schedule_.total_updates()) Submit(job_.run.evaluation_episodes);
-      if (absl::Now() - saved_at > kCheckpointInterval) {
+      if (evaluating && update < schedule_.total_updates())
+        Submit(update, agent_.averaged_policy().actor.Clone());
+      if (absl::Now() - saved_at > absl::Seconds(job_.run.checkpoint_seconds)) {
         RETURN_IF_ERROR(Save());
         saved_at = absl::Now();
       }
@@ -101,8 +100,8 @@ class TrainingLoop {
   }
 
   absl::Status Diverged() const {
-    return absl::InternalError(absl::StrCat("the loss is not finite by update ", history_.updates,
-                                            "; try a lower learner.learning_rate"));
+    return absl::OutOfRangeError(absl::StrCat("the loss is not finite by update ", history_.updates,
+                                              "; try a lower learner.learning_rate"));
   }
 
   absl::Status Publish() {
@@ -117,11 +116,8 @@ class TrainingLoop {
     Board::Standing standing{.updates = history_.updates,
                              .total_updates = schedule_.total_updates(),
                              .env_steps = history_.env_steps};
-    if (const Path curve = history_.SuccessCurve(); !curve.empty()) {
+    if (const Path curve = history_.SuccessCurve(); !curve.empty())
       standing.success = curve.back().y;
-      metrics_.Gauge("learner_success_ratio", "Success in the newest evaluation.")
-          .Set(curve.back().y);
-    }
     board_.standing.Set(standing);
     return absl::OkStatus();
   }
@@ -136,16 +132,40 @@ class TrainingLoop {
     return absl::OkStatus();
   }
 
-  void Submit(int64_t episodes) {
-    board_.evaluations.Push({.update = history_.updates,
-                             .policy = GoalPolicy::Encode(agent_.averaged_policy()),
-                             .episodes = episodes,
-                             .seed = DeriveSeed(job_.seed, history_.updates, 2)});
+  void Submit(int64_t update, const Mlp& actor) {
+    GoalNetwork network = agent_.averaged_policy();
+    network.actor = actor;
+    const bool last = update == schedule_.total_updates();
+    board_.evaluations.Push(
+        {.update = update,
+         .policy = GoalPolicy::Encode(network),
+         .episodes = last ? job_.run.final_episodes : job_.run.evaluation_episodes,
+         .seed = DeriveSeed(job_.seed, update, 2)});
+    if (last) return;
+    unevaluated_.emplace(update, actor);
+    if (unevaluated_.size() > EvaluationQueue::kCapacity) unevaluated_.erase(unevaluated_.begin());
+  }
+
+  static std::string UnevaluatedName(int64_t update) {
+    return absl::StrCat("unevaluated.", update);
+  }
+
+  // Evaluations that were under way when the checkpoint was saved would leave holes in the curve.
+  absl::Status ResubmitEvaluations(const TensorFile& file) {
+    for (const auto& [update, row] : history_.rows) {
+      if (!file.arrays.contains(UnevaluatedName(update)) || update >= schedule_.total_updates())
+        continue;
+      const Mlp actor = agent_.averaged_policy().actor.Clone();
+      RETURN_IF_ERROR(RestoreTensors(file, {{UnevaluatedName(update), actor.parameters()}}));
+      Submit(update, actor);
+    }
+    return absl::OkStatus();
   }
 
   void CollectEvaluations() {
     for (auto& [update, evaluation] : board_.evaluations.TakeResults()) {
       history_.rows.at(update)["success"] = evaluation.SuccessRate();
+      unevaluated_.erase(update);
       ABSL_LOG(INFO) << "success " << evaluation.SuccessRate() << " after update " << update;
       if (update == schedule_.total_updates()) final_evaluation_ = std::move(evaluation);
     }
@@ -155,7 +175,7 @@ class TrainingLoop {
     // A run resumed with fewer steps than it was started with can end between two rows.
     if (!history_.rows.contains(history_.updates)) history_.Record({});
     RETURN_IF_ERROR(Save());
-    Submit(job_.run.final_episodes);
+    Submit(history_.updates, agent_.averaged_policy().actor);
     while (!board_.evaluations.AwaitAll(absl::Milliseconds(100))) {
       RETURN_IF_ERROR(CheckNotStopped(stop));
       ABSL_LOG_EVERY_N_SEC(INFO, 10) << "waiting for an actor to evaluate the final policy";
@@ -169,7 +189,10 @@ class TrainingLoop {
     TensorFile file;
     history_.Save(file);
     SaveTensors(agent_.Tensors(), file);
-    RETURN_IF_ERROR(WriteFile(folder_.checkpoint(), file.Encode(kCheckpointFormat)));
+    for (const auto& [update, actor] : unevaluated_)
+      SaveTensors({{UnevaluatedName(update), actor.parameters()}}, file);
+    if (!file.IsFinite()) return Diverged();
+    RETURN_IF_ERROR(folder_.checkpoint().Save(file));
     RETURN_IF_ERROR(WriteFile(folder_.policy(), GoalPolicy::Encode(agent_.averaged_policy())));
     return WriteFile(folder_.metrics(), history_.ToCsv());
   }
@@ -182,6 +205,7 @@ class TrainingLoop {
   Metrics& metrics_;
   Agent agent_;
   History history_;
+  std::map<int64_t, Mlp> unevaluated_;  // The actors whose results are awaited, by update.
   Evaluation final_evaluation_;
   absl::Time started_at_;
 };

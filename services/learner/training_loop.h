@@ -13,7 +13,7 @@ namespace empower {
 
 // Takes the job from its checkpoint, if it has one, through its last update and evaluation to its
 // report. A stop saves a checkpoint and returns CANCELLED. Weights that are not finite end the run
-// without being published or saved.
+// with OUT_OF_RANGE, without being published or saved.
 absl::Status RunTrainingLoop(const RunJob& job, const Moments& moments, BatchStream& batches,
                              Board& board, Metrics& metrics, const std::stop_token& stop);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/data/dataset.h"
+#include "lib/rpc/endpoints.h"
 
 namespace empower {
 
@@ -15,7 +16,13 @@ absl::Status BatchPlan::Validate(int64_t observation_size, int64_t action_size) 
   if (goal_discounts.size() > 4 || !std::ranges::all_of(goal_discounts, in_range)) {
     return Invalid("goal_discounts must be at most four numbers in (0, 1]");
   }
-  return Within("goal_columns", CheckShape(observation_size, action_size, goal_columns));
+  RETURN_IF_ERROR(Within("goal_columns", CheckShape(observation_size, action_size, goal_columns)));
+  const int64_t width =
+      observation_size + action_size + 1 + (std::ssize(goal_columns) * std::ssize(goal_discounts));
+  if (rows * width * int64_t{sizeof(float)} > kMaxMessageBytes - 1024) {
+    return Invalid(rows, " rows of ", width, " values are over 64 MiB; ask for fewer");
+  }
+  return absl::OkStatus();
 }
 
 SampledBatch SampleBatch(const BatchPlan& plan, const EpisodePool& offline,

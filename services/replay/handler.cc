@@ -3,7 +3,6 @@
 #include <absl/time/clock.h>
 
 #include "lib/rpc/repeated.h"
-#include "lib/rpc/status.h"
 
 namespace empower {
 namespace {
@@ -47,53 +46,54 @@ absl::StatusOr<v1::SampleResponse> AnswerSample(ReplayBuffer& buffer,
 
 }  // namespace
 
+ReplayHandler::ReplayHandler(Metrics& metrics) : Service("empower.v1.ReplayService", metrics) {
+  Add("GetDataInfo", &ReplayHandler::GetDataInfo);
+  Add("AddChunks", &ReplayHandler::AddChunks);
+  Add("Sample", &ReplayHandler::Sample);
+}
+
 absl::StatusOr<ReplayHandler::Opened> ReplayHandler::Current() const {
   const std::shared_ptr<const Opened> opened = opened_.Get();
   if (opened == nullptr) return absl::UnavailableError("the dataset has not been scored yet");
   return *opened;
 }
 
-grpc::Status ReplayHandler::GetDataInfo(grpc::ServerContext* /*context*/,
-                                        const v1::GetDataInfoRequest* /*request*/,
-                                        v1::GetDataInfoResponse* response) {
-  return Answer([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const Opened opened, Current());
-    const OfflineData& offline = opened.buffer->offline();
-    response->set_data_id(offline.id);
-    response->set_model_id(opened.model_id);
-    response->set_action_size(static_cast<int32_t>(offline.action_size()));
-    AppendTo(response->mutable_observation_mean(), offline.moments.mean);
-    AppendTo(response->mutable_observation_deviation(), offline.moments.deviation);
-    response->set_mean_empowerment(offline.mean_empowerment);
-    response->set_env_steps(opened.buffer->stats().env_steps);
-    return absl::OkStatus();
-  });
+absl::Status ReplayHandler::GetDataInfo(const grpc::ServerContext& /*context*/,
+                                        const v1::GetDataInfoRequest& /*request*/,
+                                        v1::GetDataInfoResponse& response) {
+  ASSIGN_OR_RETURN(const Opened opened, Current());
+  const OfflineData& offline = opened.buffer->offline();
+  response.set_data_id(offline.id);
+  response.set_model_id(opened.model_id);
+  response.set_action_size(static_cast<int32_t>(offline.action_size()));
+  AppendTo(response.mutable_observation_mean(), offline.moments.mean);
+  AppendTo(response.mutable_observation_deviation(), offline.moments.deviation);
+  response.set_mean_empowerment(offline.mean_empowerment);
+  response.set_env_steps(opened.buffer->stats().env_steps);
+  return absl::OkStatus();
 }
 
-grpc::Status ReplayHandler::AddChunks(grpc::ServerContext* /*context*/,
-                                      const v1::AddChunksRequest* request,
-                                      v1::AddChunksResponse* response) {
-  return Answer([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const Opened opened, Current());
-    ASSIGN_OR_RETURN(std::vector<Chunk> chunks, ChunksOf(*request));
-    ASSIGN_OR_RETURN(const std::vector<uint64_t> abandoned,
-                     opened.buffer->Add(std::move(chunks), absl::Now(), kPatience));
-    AppendTo(response->mutable_abandoned_episode_ids(), abandoned);
-    return absl::OkStatus();
-  });
+absl::Status ReplayHandler::AddChunks(const grpc::ServerContext& /*context*/,
+                                      const v1::AddChunksRequest& request,
+                                      v1::AddChunksResponse& response) {
+  ASSIGN_OR_RETURN(const Opened opened, Current());
+  ASSIGN_OR_RETURN(std::vector<Chunk> chunks, ChunksOf(request));
+  const auto abandoned = opened.buffer->Add(std::move(chunks), absl::Now(), kPatience);
+  // A failed disk ends replay. The actor keeps its steps for the next one.
+  if (absl::IsDataLoss(abandoned.status()))
+    return absl::UnavailableError(abandoned.status().message());
+  RETURN_IF_ERROR(abandoned.status());
+  AppendTo(response.mutable_abandoned_episode_ids(), *abandoned);
+  return absl::OkStatus();
 }
 
-grpc::Status ReplayHandler::Sample(
-    grpc::ServerContext* /*context*/,
-    grpc::ServerReaderWriter<v1::SampleResponse, v1::SampleRequest>* stream) {
-  return Answer([&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const Opened opened, Current());
-    for (v1::SampleRequest request; stream->Read(&request);) {
-      ASSIGN_OR_RETURN(const v1::SampleResponse response, AnswerSample(*opened.buffer, request));
-      if (!stream->Write(response)) break;
-    }
-    return absl::OkStatus();
-  });
+absl::Status ReplayHandler::Sample(const grpc::ServerContext& /*context*/, const Stream& stream) {
+  ASSIGN_OR_RETURN(const Opened opened, Current());
+  for (v1::SampleRequest request; stream.read(request);) {
+    ASSIGN_OR_RETURN(const v1::SampleResponse response, AnswerSample(*opened.buffer, request));
+    if (!stream.write(response)) break;
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace empower

@@ -3,26 +3,28 @@
 #include <memory>
 #include <string>
 
-#include "empower/v1/replay.grpc.pb.h"
+#include "empower/v1/replay.pb.h"
 #include "lib/base/latest.h"
+#include "lib/rpc/service.h"
 #include "services/replay/replay_buffer.h"
 
 namespace empower {
 
 // ReplayService over a ReplayBuffer; UNAVAILABLE until it has one.
-class ReplayHandler final : public v1::ReplayService::Service {
+class ReplayHandler final : public Service {
  public:
+  explicit ReplayHandler(Metrics& metrics);
+
   void Open(std::shared_ptr<ReplayBuffer> buffer, std::string model_id) {
     opened_.Set({.buffer = std::move(buffer), .model_id = std::move(model_id)});
   }
 
-  grpc::Status GetDataInfo(grpc::ServerContext* context, const v1::GetDataInfoRequest* request,
-                           v1::GetDataInfoResponse* response) override;
-  grpc::Status AddChunks(grpc::ServerContext* context, const v1::AddChunksRequest* request,
-                         v1::AddChunksResponse* response) override;
-  grpc::Status Sample(
-      grpc::ServerContext* context,
-      grpc::ServerReaderWriter<v1::SampleResponse, v1::SampleRequest>* stream) override;
+  absl::Status GetDataInfo(const grpc::ServerContext& context,
+                           const v1::GetDataInfoRequest& request,
+                           v1::GetDataInfoResponse& response);
+  absl::Status AddChunks(const grpc::ServerContext& context, const v1::AddChunksRequest& request,
+                         v1::AddChunksResponse& response);
+  absl::Status Sample(const grpc::ServerContext& context, const Stream& stream);
 
  private:
   struct Opened {

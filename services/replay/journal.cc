@@ -2,18 +2,23 @@
 
 #include <absl/strings/str_split.h>
 
+#include <optional>
+
+#include "lib/base/progress.h"
 #include "services/replay/episode_store.h"
 #include "services/replay/sqlite.h"
 
 namespace empower {
 namespace {
 
-constexpr int64_t kFormatVersion = 1;
+constexpr int64_t kFormatVersion = 2;
 
+// A new store starts at version 1, like an old one.
 constexpr std::string_view kOpening = R"(
   PRAGMA locking_mode = EXCLUSIVE;
   PRAGMA journal_mode = WAL;
-  PRAGMA synchronous = NORMAL;
+  PRAGMA synchronous = FULL;
+  PRAGMA journal_size_limit = 8388608;
   BEGIN EXCLUSIVE;
   CREATE TABLE IF NOT EXISTS replay (format_version, data_id, model_id, env_steps);
   CREATE TABLE IF NOT EXISTS chunks (
@@ -21,6 +26,34 @@ constexpr std::string_view kOpening = R"(
   CREATE INDEX IF NOT EXISTS chunks_by_episode ON chunks (episode);
   CREATE TABLE IF NOT EXISTS maxima (episode INTEGER PRIMARY KEY, empowerment);
   CREATE TABLE IF NOT EXISTS removals (position INTEGER PRIMARY KEY, episode))";
+
+constexpr std::string_view kToVersion2 = R"(
+  ALTER TABLE chunks ADD checksum;
+  UPDATE chunks SET checksum = crc(episode, first_step, ending, observations, actions);
+  ALTER TABLE maxima ADD checksum;
+  UPDATE maxima SET checksum = crc(episode, empowerment);
+  CREATE TABLE offline (mean, maxima, checksum);
+  ALTER TABLE replay ADD checksum;
+  UPDATE replay SET format_version = 2, checksum = crc(env_steps))";
+
+absl::Status RunScript(sqlite3* database, std::string_view script) {
+  for (const std::string_view sql : absl::StrSplit(script, ';')) {
+    RETURN_IF_ERROR(RunSql(database, std::string(sql)));
+  }
+  return absl::OkStatus();
+}
+
+// Calls `on_row` for each row of "SELECT <columns> FROM <table>", whose checksum covers them.
+absl::Status ReadChecked(sqlite3* database, std::string_view columns, std::string_view table,
+                         const std::function<absl::Status(SqlRow)>& on_row) {
+  const std::string sql = absl::StrCat("SELECT ", columns, ", checksum IS crc(", columns, ") FROM ",
+                                       table, " ORDER BY rowid");
+  return RunSql(database, sql, {}, [&](SqlRow row) {
+    if (row.Integer(sqlite3_column_count(row.statement) - 1) == 1) return on_row(row);
+    return absl::DataLossError(
+        absl::StrCat("the file is damaged: a checksum in '", table, "' does not match"));
+  });
+}
 
 // SQLite's integers are signed.
 int64_t Key(uint64_t episode_id) { return static_cast<int64_t>(episode_id); }
@@ -42,21 +75,40 @@ absl::StatusOr<Journal> Journal::Open(const fs::path& path, const std::string& d
 
 absl::Status Journal::Prepare(const std::string& data_id, const std::string& model_id) {
   sqlite3* db = database_.get();
-  for (const std::string_view sql : absl::StrSplit(kOpening, ';')) {
-    RETURN_IF_ERROR(RunSql(db, std::string(sql)));
-  }
+  RETURN_IF_ERROR(DefineCrc(db));
+  RETURN_IF_ERROR(RunScript(db, kOpening));
   RETURN_IF_ERROR(RunSql(db,
-                         "INSERT INTO replay SELECT ?, ?, ?, 0"
-                         " WHERE NOT EXISTS (SELECT * FROM replay)",
-                         {kFormatVersion, data_id, model_id}));
+                         "INSERT INTO replay (format_version, data_id, model_id, env_steps)"
+                         " SELECT 1, ?, ?, 0 WHERE NOT EXISTS (SELECT * FROM replay)",
+                         {data_id, model_id}));
+  int64_t version = 0;
   RETURN_IF_ERROR(
       RunSql(db, "SELECT format_version, data_id, model_id FROM replay", {}, [&](SqlRow row) {
-        if (row.Integer(0) > kFormatVersion) return Refused("it is from a newer empower");
+        version = row.Integer(0);
+        if (version > kFormatVersion) return Refused("it is from a newer empower");
         if (row.Text(1) == data_id && row.Text(2) == model_id) return absl::OkStatus();
         return Refused("it was written for dataset ", row.Text(1), " and model ", row.Text(2),
                        ", not ", data_id, " and ", model_id);
       }));
+  if (version < 2) RETURN_IF_ERROR(RunScript(db, kToVersion2));
   return RunSql(db, "COMMIT");
+}
+
+absl::StatusOr<OfflineScores> Journal::Scores(
+    const std::function<absl::StatusOr<OfflineScores>()>& compute) {
+  sqlite3* db = database_.get();
+  std::optional<OfflineScores> stored;
+  RETURN_IF_ERROR(
+      Within(path_.string(), ReadChecked(db, "mean, maxima", "offline", [&](SqlRow row) {
+               stored = {.mean = static_cast<float>(row.Real(0)), .maxima = row.Floats(1)};
+               return absl::OkStatus();
+             })));
+  if (stored.has_value()) return *std::move(stored);
+  ASSIGN_OR_RETURN(OfflineScores scores, compute());
+  RETURN_IF_ERROR(
+      Within(path_.string(), RunSql(db, "INSERT INTO offline VALUES (?1, ?2, crc(?1, ?2))",
+                                    {double{scores.mean}, scores.maxima})));
+  return scores;
 }
 
 absl::Status Journal::Write(const Changes& changes) {
@@ -69,12 +121,14 @@ absl::Status Journal::WriteRows(const Changes& changes) {
   sqlite3* db = database_.get();
   RETURN_IF_ERROR(RunSql(db, "BEGIN"));
   for (const Chunk& chunk : changes.chunks) {
-    RETURN_IF_ERROR(RunSql(db, "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?)",
-                           {Key(chunk.episode_id), chunk.offset, static_cast<int64_t>(chunk.ending),
-                            chunk.observations, chunk.actions}));
+    RETURN_IF_ERROR(
+        RunSql(db, "INSERT INTO chunks VALUES (NULL, ?1, ?2, ?3, ?4, ?5, crc(?1, ?2, ?3, ?4, ?5))",
+               {Key(chunk.episode_id), chunk.offset, static_cast<int64_t>(chunk.ending),
+                chunk.observations, chunk.actions}));
   }
   for (const auto& [id, value] : changes.maxima) {
-    RETURN_IF_ERROR(RunSql(db, "INSERT INTO maxima VALUES (?, ?)", {Key(id), double{value}}));
+    RETURN_IF_ERROR(
+        RunSql(db, "INSERT INTO maxima VALUES (?1, ?2, crc(?1, ?2))", {Key(id), double{value}}));
   }
   for (const uint64_t id : changes.removals) {
     for (const char* sql :
@@ -85,33 +139,42 @@ absl::Status Journal::WriteRows(const Changes& changes) {
     RETURN_IF_ERROR(RunSql(db, "DELETE FROM removals WHERE position <= last_insert_rowid() - ?",
                            {kRememberedRemovals}));
   }
-  RETURN_IF_ERROR(RunSql(db, "UPDATE replay SET env_steps = ?", {changes.env_steps}));
+  RETURN_IF_ERROR(
+      RunSql(db, "UPDATE replay SET env_steps = ?1, checksum = crc(?1)", {changes.env_steps}));
   return RunSql(db, "COMMIT");
 }
 
 absl::Status Journal::Read(const std::function<absl::Status(const Changes&)>& apply) {
-  Changes rest;
-  const auto each = [&](const std::string& sql, const std::function<absl::Status(SqlRow)>& on_row) {
-    return Within(path_.string(), RunSql(database_.get(), sql, {}, on_row));
-  };
-  RETURN_IF_ERROR(each(
-      "SELECT episode, first_step, observations, actions, ending FROM chunks ORDER BY position",
-      [&](SqlRow row) {
+  return Within(path_.string(), ReadRows(apply));
+}
+
+absl::Status Journal::ReadRows(const std::function<absl::Status(const Changes&)>& apply) {
+  sqlite3* db = database_.get();
+  int64_t chunks = 0;
+  RETURN_IF_ERROR(RunSql(db, "SELECT count(*) FROM chunks", {}, [&](SqlRow row) {
+    chunks = row.Integer(0);
+    return absl::OkStatus();
+  }));
+  Progress progress("restore", chunks);
+  RETURN_IF_ERROR(ReadChecked(
+      db, "episode, first_step, ending, observations, actions", "chunks", [&](SqlRow row) {
+        progress.Tick();
         return apply({.chunks = {{.episode_id = static_cast<uint64_t>(row.Integer(0)),
                                   .offset = row.Integer(1),
-                                  .observations = row.Floats(2),
-                                  .actions = row.Floats(3),
-                                  .ending = static_cast<Ending>(row.Integer(4))}}});
+                                  .observations = row.Floats(3),
+                                  .actions = row.Floats(4),
+                                  .ending = static_cast<Ending>(row.Integer(2))}}});
       }));
-  RETURN_IF_ERROR(each("SELECT episode, empowerment FROM maxima", [&](SqlRow row) {
+  Changes rest;
+  RETURN_IF_ERROR(ReadChecked(db, "episode, empowerment", "maxima", [&](SqlRow row) {
     rest.maxima.emplace_back(row.Integer(0), row.Real(1));
     return absl::OkStatus();
   }));
-  RETURN_IF_ERROR(each("SELECT episode FROM removals ORDER BY position", [&](SqlRow row) {
+  RETURN_IF_ERROR(RunSql(db, "SELECT episode FROM removals ORDER BY position", {}, [&](SqlRow row) {
     rest.removals.push_back(row.Integer(0));
     return absl::OkStatus();
   }));
-  return each("SELECT env_steps FROM replay", [&](SqlRow row) {
+  return ReadChecked(db, "env_steps", "replay", [&](SqlRow row) {
     rest.env_steps = row.Integer(0);
     return apply(rest);
   });

@@ -10,6 +10,7 @@
 #include "lib/base/files.h"
 #include "lib/base/status.h"
 #include "lib/data/chunk.h"
+#include "services/replay/offline_data.h"
 
 struct sqlite3;
 
@@ -32,14 +33,19 @@ class Journal {
   static absl::StatusOr<Journal> Open(const fs::path& path, const std::string& data_id,
                                       const std::string& model_id);
 
-  // All or nothing. Once it has returned, the changes survive the death of the process.
+  // All or nothing. Once it has returned, the changes survive a kill or a power cut.
   absl::Status Write(const Changes& changes);
-  // Passes what is stored to `apply`, a piece at a time.
+  // Passes what is stored to `apply`, a piece at a time, showing progress. Damage is DATA_LOSS.
   absl::Status Read(const std::function<absl::Status(const Changes&)>& apply);
+
+  // The dataset's scores as stored, or else from `compute`, which are then stored.
+  absl::StatusOr<OfflineScores> Scores(
+      const std::function<absl::StatusOr<OfflineScores>()>& compute);
 
  private:
   absl::Status Prepare(const std::string& data_id, const std::string& model_id);
   absl::Status WriteRows(const Changes& changes);
+  absl::Status ReadRows(const std::function<absl::Status(const Changes&)>& apply);
 
   fs::path path_;
   std::shared_ptr<sqlite3> database_;

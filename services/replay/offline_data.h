@@ -15,10 +15,19 @@ namespace empower {
 // Ê of each row.
 using Scorer = std::function<absl::StatusOr<std::vector<float>>(const Matrix& states)>;
 
+// What replay keeps of Ê over the dataset.
+struct OfflineScores {
+  float mean = 0;
+  std::vector<float> maxima;  // By episode.
+
+  // Asks `score` about every state once, showing progress.
+  static absl::StatusOr<OfflineScores> Of(const Dataset& dataset, const Scorer& score);
+};
+
 // The dataset as scored episodes. It is never evicted and never paced.
 struct OfflineData {
-  // Asks `score` about every state once.
-  static absl::StatusOr<OfflineData> From(const Dataset& dataset, const Scorer& score);
+  // `scores` must be the dataset's.
+  static OfflineData From(const Dataset& dataset, const OfflineScores& scores);
 
   int64_t observation_size() const { return episodes.front().observations.columns; }
   int64_t action_size() const { return episodes.front().actions.columns; }

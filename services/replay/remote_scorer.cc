@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "empower/v1/estimator.grpc.pb.h"
+#include "lib/base/digest.h"
 #include "lib/rpc/client.h"
-#include "lib/rpc/repeated.h"
 
 namespace empower {
 namespace {
@@ -19,12 +19,12 @@ absl::StatusOr<std::vector<float>> Score(const Estimator& estimator, const std::
   std::vector<float> values;
   for (int64_t first = 0; first < states.rows(); first += kQueryStates) {
     v1::QueryRequest request;
-    for (int64_t row = first; row < std::min(first + kQueryStates, states.rows()); ++row) {
-      AppendTo(request.add_states()->mutable_values(), states.Row(row));
-    }
+    const int64_t rows = std::min(kQueryStates, states.rows() - first);
+    request.mutable_packed_states()->set_width(static_cast<int32_t>(states.columns));
+    request.mutable_packed_states()->set_values(BytesOf(states.Rows(first, rows)));
     ASSIGN_OR_RETURN(const v1::QueryResponse response,
                      estimator.Call(&Estimator::Stub::Query, request, stop));
-    if (response.model_id() != model_id || response.empowerment_size() != request.states_size()) {
+    if (response.model_id() != model_id || response.empowerment_size() != rows) {
       return Refused(estimator.name, " now serves model ", response.model_id(),
                      ", but the targets come from ", model_id);
     }
@@ -35,9 +35,10 @@ absl::StatusOr<std::vector<float>> Score(const Estimator& estimator, const std::
 
 }  // namespace
 
-absl::StatusOr<RemoteScorer> ConnectScorer(const std::string& address, const Dataset& dataset,
+absl::StatusOr<RemoteScorer> ConnectScorer(const std::string& address,
+                                           const Credentials& credentials, const Dataset& dataset,
                                            const std::stop_token& stop) {
-  const auto estimator = std::make_shared<Estimator>("the estimator", address);
+  const auto estimator = std::make_shared<Estimator>("the estimator", address, credentials);
   ASSIGN_OR_RETURN(
       const v1::GetModelInfoResponse model,
       estimator->Call(&Estimator::Stub::GetModelInfo, v1::GetModelInfoRequest(), stop));

@@ -5,6 +5,7 @@
 
 #include "lib/base/status.h"
 #include "lib/data/dataset.h"
+#include "lib/rpc/secrets.h"
 #include "services/replay/offline_data.h"
 
 namespace empower {
@@ -17,7 +18,8 @@ struct RemoteScorer {
 };
 
 // Waits for the estimator at `address`, and checks that its model takes the dataset's states.
-absl::StatusOr<RemoteScorer> ConnectScorer(const std::string& address, const Dataset& dataset,
+absl::StatusOr<RemoteScorer> ConnectScorer(const std::string& address,
+                                           const Credentials& credentials, const Dataset& dataset,
                                            const std::stop_token& stop);
 
 }  // namespace empower

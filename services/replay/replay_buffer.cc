@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "lib/base/threads.h"
+
 namespace empower {
 namespace {
 
@@ -29,9 +31,10 @@ ReplayBuffer::ReplayBuffer(const ReplaySettings& settings, OfflineData offline, 
   for (const Episode& episode : offline_.episodes) offline_pool_.Add(episode);
 }
 
-absl::Status ReplayBuffer::Restore(absl::Time now) {
+absl::Status ReplayBuffer::Restore(absl::Time now, const std::stop_token& stop) {
   const absl::MutexLock writing(write_mu_);
   return journal_.Read([&](const Changes& changes) -> absl::Status {
+    RETURN_IF_ERROR(CheckNotStopped(stop));
     RETURN_IF_ERROR(Validate(changes.chunks));
     const absl::MutexLock lock(mu_);
     for (const Chunk& chunk : changes.chunks) store_.Add(chunk, now);

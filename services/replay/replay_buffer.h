@@ -5,6 +5,7 @@
 #include <absl/time/time.h>
 
 #include <cstdint>
+#include <stop_token>
 #include <vector>
 
 #include "lib/base/status.h"
@@ -35,7 +36,7 @@ class ReplayBuffer {
   ReplayBuffer(const ReplaySettings& settings, OfflineData offline, Journal journal);
 
   // Takes in what the journal holds. Call it before anything else.
-  absl::Status Restore(absl::Time now);
+  absl::Status Restore(absl::Time now, const std::stop_token& stop = {});
 
   // Waits for the pacer, then stores the chunks. Returns the episodes that are abandoned.
   absl::StatusOr<std::vector<uint64_t>> Add(std::vector<Chunk> chunks, absl::Time now,

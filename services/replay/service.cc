@@ -35,14 +35,16 @@ void Export(const ReplayBuffer::Stats& stats, Metrics& metrics) {
   }
 }
 
-absl::StatusOr<std::shared_ptr<ReplayBuffer>> OpenBuffer(const ReplayJob& job,
-                                                         const Dataset& dataset,
-                                                         const RemoteScorer& scorer) {
+absl::StatusOr<std::shared_ptr<ReplayBuffer>> OpenBuffer(const ReplayJob& job, Dataset dataset,
+                                                         const RemoteScorer& scorer,
+                                                         const std::stop_token& stop) {
   ASSIGN_OR_RETURN(Journal journal, Journal::Open(job.store, dataset.Id(), scorer.model_id));
-  ASSIGN_OR_RETURN(OfflineData offline, OfflineData::From(dataset, scorer.score));
-  auto buffer =
-      std::make_shared<ReplayBuffer>(job.settings, std::move(offline), std::move(journal));
-  RETURN_IF_ERROR(buffer->Restore(absl::Now()));
+  ASSIGN_OR_RETURN(const OfflineScores scores,
+                   journal.Scores([&] { return OfflineScores::Of(dataset, scorer.score); }));
+  auto buffer = std::make_shared<ReplayBuffer>(job.settings, OfflineData::From(dataset, scores),
+                                               std::move(journal));
+  dataset = {};
+  RETURN_IF_ERROR(buffer->Restore(absl::Now(), stop));
   return buffer;
 }
 
@@ -51,16 +53,19 @@ absl::StatusOr<std::shared_ptr<ReplayBuffer>> OpenBuffer(const ReplayJob& job,
 absl::Status ServeReplay(const Endpoints& endpoints, const ReplayJob& job,
                          const std::stop_token& stop) {
   Metrics metrics;
-  ReplayHandler handler;
-  ASSIGN_OR_RETURN(
-      Host host, Host::Start(endpoints, handler, v1::ReplayService::service_full_name(), metrics));
+  metrics.WatchDisk(fs::absolute(job.store).parent_path());
+  ReplayHandler handler(metrics);
+  ASSIGN_OR_RETURN(const Credentials credentials,
+                   Credentials::Load(endpoints.secrets, kQueryToken));
+  ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, handler, kRunToken, metrics));
   TaskGroup tasks(stop);
 
   ASSIGN_OR_RETURN(Dataset dataset, LoadDataset(job.data, job.reading, stop));
   RETURN_IF_ERROR(Within(job.data, dataset.CheckUnitActions()));
-  ASSIGN_OR_RETURN(const RemoteScorer scorer, ConnectScorer(job.estimator, dataset, tasks.stop()));
-  ASSIGN_OR_RETURN(const std::shared_ptr<ReplayBuffer> buffer, OpenBuffer(job, dataset, scorer));
-  dataset = {};
+  ASSIGN_OR_RETURN(const RemoteScorer scorer,
+                   ConnectScorer(job.estimator, credentials, dataset, tasks.stop()));
+  ASSIGN_OR_RETURN(const std::shared_ptr<ReplayBuffer> buffer,
+                   OpenBuffer(job, std::move(dataset), scorer, stop));
   handler.Open(buffer, scorer.model_id);
   host.SetReady();
   ABSL_LOG(INFO) << "serving " << buffer->offline().episodes.size() << " offline and "

@@ -1,8 +1,12 @@
 #include "services/replay/sqlite.h"
 
+#include <absl/crc/crc32c.h>
 #include <absl/functional/overload.h>
 
+#include <array>
 #include <memory>
+
+#include "lib/base/digest.h"
 
 namespace empower {
 namespace {
@@ -27,7 +31,26 @@ int Bind(sqlite3_stmt* statement, int index, const SqlValue& value) {
       value);
 }
 
+void Crc(sqlite3_context* context, int count, sqlite3_value** arguments) {
+  absl::crc32c_t crc{};
+  for (sqlite3_value* argument : std::span(arguments, count)) {
+    if (sqlite3_value_type(argument) == SQLITE_FLOAT) {  // Its text depends on SQLite's version.
+      crc = absl::ExtendCrc32c(crc, BytesOf(std::array{sqlite3_value_double(argument)}));
+    } else {
+      const auto* bytes = static_cast<const char*>(sqlite3_value_blob(argument));
+      crc = absl::ExtendCrc32c(crc, {bytes, static_cast<size_t>(sqlite3_value_bytes(argument))});
+    }
+  }
+  sqlite3_result_int64(context, static_cast<uint32_t>(crc));
+}
+
 }  // namespace
+
+absl::Status DefineCrc(sqlite3* database) {
+  const int code = sqlite3_create_function(database, "crc", -1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                                           nullptr, Crc, nullptr, nullptr);
+  return code == SQLITE_OK ? absl::OkStatus() : absl::InternalError(sqlite3_errstr(code));
+}
 
 std::string SqlRow::Text(int column) const { return std::string(BytesAt(statement, column)); }
 

@@ -27,6 +27,10 @@ struct SqlRow {
   std::vector<float> Floats(int column) const;
 };
 
+// Defines the SQL function crc(...), the CRC-32C of its arguments' values. SQLite checks the
+// structure of its pages but not their contents.
+absl::Status DefineCrc(sqlite3* database);
+
 // Runs one statement with `values` for its question marks. A locked database is
 // FAILED_PRECONDITION and any other failure DATA_LOSS.
 absl::Status RunSql(sqlite3* database, const std::string& sql,

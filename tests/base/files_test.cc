@@ -28,5 +28,18 @@ TEST(FilesTest, AnOutputHasOneWriterAtATime) {
   EXPECT_EQ(Outcome(OutputLock::Take(scratch / "out")), "OK");
 }
 
+TEST(FilesTest, TheNextWriterRemovesWhatAKilledOneLeftAndNothingElse) {
+  const Scratch scratch;
+  for (const char* name : {"out.12.tmp", "out.12.tmp.Ab3x", "out.npz.12.tmp", "out.tmp"})
+    Must(WriteFile(scratch / name, ""));
+  Must(OutputLock::Take(scratch / "out"));
+  EXPECT_THAT(std::vector<fs::path>(fs::directory_iterator(scratch / ""), {}),
+              testing::UnorderedElementsAre(scratch / "out.npz.12.tmp", scratch / "out.tmp"));
+}
+
+TEST(FilesTest, AnEndlessFileIsRefused) {
+  EXPECT_THAT(Outcome(ReadFile("/dev/zero", 100'000)), HasSubstr("over the limit of 100000"));
+}
+
 }  // namespace
 }  // namespace empower

@@ -102,5 +102,16 @@ TEST_F(QueryQueueTest, AnAbandonedQueryCostsNoWork) {
   EXPECT_THAT(passes_, ElementsAre(1));
 }
 
+TEST_F(QueryQueueTest, AfterARefusalTheBacklogIsKeptShortButSmallQueriesPass) {
+  QueryQueue::Place backlog = Must(queue_.Admit(300));
+  EXPECT_EQ(Outcome(queue_.Admit(300)), "OK");
+  EXPECT_THAT(Outcome(queue_.Admit(800)), StartsWith("RESOURCE_EXHAUSTED"));
+  EXPECT_THAT(Outcome(queue_.Admit(300)), StartsWith("RESOURCE_EXHAUSTED"));
+  EXPECT_EQ(Outcome(queue_.Admit(1)), "OK");
+  backlog.reset();
+  EXPECT_EQ(Outcome(queue_.Admit(300)), "OK");
+  gate_.Notify();
+}
+
 }  // namespace
 }  // namespace empower

@@ -92,7 +92,25 @@ TEST(AgentTest, LossesMatchAPlainReference) {
   Agent::Readings readings;
   const at::Tensor states = agent.policy().StateFeatures(batch.observations);
   EXPECT_LT(RelativeError(agent.CriticLoss(batch, states, readings), critic), 1e-5);
-  EXPECT_LT(RelativeError(agent.ActorLoss(batch, states, noise, readings), actor), 1e-4);
+  const at::Tensor loss = agent.ActorLoss(batch, states, noise, readings);
+  EXPECT_LT(RelativeError(loss, actor), 1e-4);
+
+  loss.backward();
+  const at::Tensor free = a.detach().requires_grad_();
+  const auto pull = [&](const at::Tensor& rows) {
+    return GradientOf(rows.sum(), free).abs().mean();
+  };
+  EXPECT_LT(RelativeError(readings.at("critic_pull"),
+                          pull(apply("phi0", {s, free}) * apply("psi0", g) / 4)),
+            1e-4);
+  EXPECT_LT(
+      RelativeError(readings.at("bonus_pull"),
+                    pull(10 * at::minimum(apply("bonus0", {s, free}), apply("bonus1", {s, free})))),
+      1e-4);
+  EXPECT_LT(RelativeError(readings.at("anchor_pull"), pull(0.7 * (free - batch.actions).square())),
+            1e-4);
+  EXPECT_LT(RelativeError(readings.at("bonus_target_variance"), batch.bonus_targets.var(false)),
+            1e-4);
 }
 
 // The mean actions at 0 for the goals −0.4 and 0.4, through a published policy.

@@ -1,7 +1,6 @@
 #include "lib/nn/mlp.h"
 
 #include "lib/nn/adam.h"
-#include "lib/nn/runtime.h"
 #include "tests/support/tensors.h"
 
 namespace empower {
@@ -76,13 +75,6 @@ TEST(AdamTest, FollowsThePublishedRule) {
                 ((square / (1 - std::pow(0.999, step))).sqrt() + 1e-8);
   }
   EXPECT_LT(RelativeError(parameter, expected), 1e-6);
-}
-
-TEST(TrainingThreadsTest, AnExceptionInEitherHalfReachesTheCaller) {
-  TrainingThreads threads(2);
-  const auto fail = [] { throw std::runtime_error("broken"); };
-  EXPECT_THROW(threads.Run([] {}, fail), std::runtime_error);
-  EXPECT_THROW(threads.Run(fail, [] {}), std::runtime_error);
 }
 
 }  // namespace

@@ -8,6 +8,8 @@ import pytest
 
 from empower import Client
 
+from cluster import Cluster
+
 TINY = [
     f"--set=estimator.{setting}"
     for setting in (
@@ -100,3 +102,9 @@ def model(product, clean):
 def client(product, model):
     with product.serve(model) as server, Client(server["grpc"]) as connection:
         yield connection
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with Cluster(Product.program, tmp_path) as made:
+        yield made

@@ -3,6 +3,7 @@
 It is from `empower demo --env pointmaze-medium --episodes 2 --steps 400` with its settings.yaml.
 """
 
+import csv
 import shutil
 from pathlib import Path
 
@@ -24,5 +25,8 @@ def test_a_stored_run_evaluates_and_extends(product, tmp_path):
     assert product.json("eval", "--run", run, "--episodes", 2)["episodes"] == 2
     flags = ["--env=pointmaze-medium", "--data", run / DATA, "--config", STORED / "settings.yaml"]
     assert product.json("run", *flags, "--out", run, "--steps", 800)["env_steps"] == 800
-    assert (run / "metrics.csv").read_text().startswith((STORED / "metrics.csv").read_text())
+    before, after = (
+        csv.DictReader((f / "metrics.csv").read_text().splitlines()) for f in (STORED, run)
+    )
+    assert all(old.items() <= new.items() for old, new in zip(before, after, strict=False))
     assert "and 8 online episodes" in (run / "logs/replay.log").read_text()

@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "lib/base/threads.h"
 #include "services/learner/schedule.h"
 #include "tests/replay/numbered_steps.h"
 #include "tests/support/testing.h"
@@ -34,7 +35,7 @@ class ReplayBufferTest : public testing::Test {
   ReplayBufferTest() { Reopen(); }
 
   // As a new process would.
-  void Reopen() {
+  void Reopen(const std::stop_token& stop = {}) {
     Dataset data{.observations = {.columns = 2}};
     for (const Chunk& chunk : {NumberedChunk(1, 0, 5), NumberedChunk(2, 0, 3)}) {
       data.observations.Append(chunk.observations);
@@ -43,9 +44,10 @@ class ReplayBufferTest : public testing::Test {
       data.episode_ends.push_back(data.observations.rows());
     }
     buffer_.reset();
-    buffer_ = std::make_unique<ReplayBuffer>(settings_, Must(OfflineData::From(data, scorer_)),
-                                             Must(Journal::Open(scratch_ / "db", "data", "model")));
-    Must(buffer_->Restore(kStart));
+    buffer_ = std::make_unique<ReplayBuffer>(
+        settings_, OfflineData::From(data, Must(OfflineScores::Of(data, scorer_))),
+        Must(Journal::Open(scratch_ / "db", "data", "model")));
+    Must(buffer_->Restore(kStart, stop));
     Sample(2);  // Opens the pacer's window.
   }
 
@@ -216,6 +218,38 @@ TEST_F(ReplayBufferTest, ATimeoutSaysWhichSideIsBehind) {
   Add(NumberedChunk(10, 0, 5));
   EXPECT_THAT(Outcome(buffer_->Add({NumberedChunk(10, 5, 5)}, kStart, kNoWait)),
               StartsWith("UNAVAILABLE: the actors are ahead"));
+}
+
+TEST_F(ReplayBufferTest, RestoringCanBeCancelledAndLosesNothing) {
+  Add(NumberedChunk(10, 0, 5));
+  const std::stop_source source;
+  source.request_stop();
+  EXPECT_THAT([&] { Reopen(source.get_token()); },
+              testing::ThrowsMessage<std::runtime_error>(StartsWith("CANCELLED")));
+  Reopen();
+  EXPECT_THAT(OnlineIds(), ElementsAre(10));
+}
+
+TEST_F(ReplayBufferTest, ThreadsWriteScoreEvictAndSampleAtOnce) {
+  settings_.capacity_bytes = 20'000;
+  Reopen();
+  Must(ParallelFor(5, 5, [&](int64_t thread) -> absl::Status {
+    for (uint64_t i = 0; i < 50; ++i) {
+      if (thread == 0) {
+        RETURN_IF_ERROR(buffer_->ScoreNext(scorer_, absl::Milliseconds(1)));
+        RETURN_IF_ERROR(buffer_->CloseIdle(kStart));
+      } else if (thread == 1) {
+        Sample(64);
+      } else {  // The three writers send the same chunks.
+        Must(buffer_->Add({NumberedChunk(10 + i, 0, 50, Ending::kTruncated)}, kStart,
+                          absl::Minutes(1)));
+      }
+    }
+    return absl::OkStatus();
+  }));
+  EXPECT_GT(buffer_->stats().evicted_episodes, 0);
+  Reopen();
+  EXPECT_EQ(buffer_->stats().env_steps, 50 * 50);
 }
 
 struct Pace {

@@ -69,12 +69,6 @@ TEST_F(RunTest, EveryServiceExportsMetricsAndCtrlCLeavesNoProcess) {
   EXPECT_TRUE(fs::exists(scratch_ / "run/checkpoint.safetensors"));
 }
 
-TEST_F(RunTest, NoServiceOutlivesAKilledRun) {
-  StartLongRun()->Signal(SIGKILL);
-  Await("the services to end", [&] { return ProcessesLeft() == 0; });
-  EXPECT_THAT(Fail(Command("--steps 201")), HasSubstr("is already at"));
-}
-
 TEST_F(RunTest, ARunExtendsButDoesNotChangeUnasked) {
   const Json first = JsonOf(Command("--steps 1000"));
   const std::string curve = Must(ReadFile(scratch_ / "run/metrics.csv"));

@@ -1,6 +1,7 @@
 """The messages and methods of empower.v1.EstimatorService."""
 
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import grpc
@@ -15,14 +16,23 @@ _pool.Add(descriptor_pb2.FileDescriptorSet.FromString(_descriptors).file[0])
 _service = _pool.FindServiceByName("empower.v1.EstimatorService")
 
 
-def connect(address: str) -> Any:
+def connect(address: str, secrets: Path | None) -> Any:
     options = {
+        "grpc.lb_policy_name": "round_robin",
+        "grpc.dns_min_time_between_resolutions_ms": 1000,
         "grpc.max_receive_message_length": _MAX_MESSAGE_BYTES,
         "grpc.initial_reconnect_backoff_ms": 100,
         "grpc.max_reconnect_backoff_ms": 1000,
         "grpc.enable_http_proxy": 0,  # A shell's proxy is meant for the web.
     }
-    return grpc.insecure_channel(address, list(options.items()))
+    if secrets is None:
+        return grpc.insecure_channel(address, list(options.items()))
+    token = (secrets / "query.token").read_text("utf-8-sig").strip()
+    credentials = grpc.composite_channel_credentials(
+        grpc.ssl_channel_credentials((secrets / "ca.crt").read_bytes()),
+        grpc.access_token_call_credentials(token),
+    )
+    return grpc.secure_channel(address, credentials, list(options.items()))
 
 
 class Method:

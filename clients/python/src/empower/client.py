@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import grpc
@@ -59,12 +60,21 @@ class Client:
     States are raw observations of shape (..., observation size), in any number. Bad ones raise
     ValueError. While the server is absent, loading or full, a request is tried again for up to
     `timeout` seconds, and then raises EmpowerError.
+
+    `secrets` is a folder with the server's ca.crt and query.token, if it uses TLS. Calls are spread
+    over all the addresses that its name has.
     """
 
-    def __init__(self, address: str = "127.0.0.1:50051", timeout: float = 30.0) -> None:
+    def __init__(
+        self,
+        address: str = "127.0.0.1:50051",
+        timeout: float = 30.0,
+        secrets: str | Path | None = None,
+    ) -> None:
         self.address = address
         self.timeout = timeout
-        self._channel = connect(address)
+        self.secrets = None if secrets is None else Path(secrets).expanduser().absolute()
+        self._channel = connect(address, self.secrets)
         self._query = Method(self._channel, "Query")
         self._stream = Method(self._channel, "StreamQuery", streaming=True)
         self._actions = Method(self._channel, "GetSkillActions")
@@ -136,7 +146,7 @@ class Client:
         self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Client, (self.address, self.timeout)
+        return Client, (self.address, self.timeout, self.secrets)
 
     def _call_in_chunks(
         self, method: Method, rows: NDArray[np.float32], fields: Callable[[slice], dict[str, Any]]

@@ -1,0 +1,31 @@
+#include "lib/data/checkpoint.h"
+
+#include <absl/log/absl_log.h>
+
+namespace empower {
+
+absl::StatusOr<TensorFile> Checkpoint::Load() const {
+  absl::StatusOr<TensorFile> newest = TensorFile::Load(path_, format_);
+  if (newest.ok()) return newest;
+  absl::StatusOr<TensorFile> older = TensorFile::Load(previous(), format_);
+  if (!older.ok()) return newest;
+  ABSL_LOG(ERROR) << newest.status().message() << "; going on from the checkpoint before it";
+  if (fs::exists(path_)) fs::rename(path_, path_.string() + ".damaged");
+  fs::rename(previous(), path_);
+  return older;
+}
+
+absl::Status Checkpoint::Save(const TensorFile& file) const {
+  RemoveLeftovers(next());
+  RETURN_IF_ERROR(WriteFile(next(), file.Encode(format_)));
+  if (fs::exists(path_)) fs::rename(path_, previous());
+  fs::rename(next(), path_);
+  return absl::OkStatus();
+}
+
+void Checkpoint::Remove() const {
+  RemoveLeftovers(next());
+  for (const fs::path& path : {next(), previous(), path_}) fs::remove(path);
+}
+
+}  // namespace empower

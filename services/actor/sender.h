@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <future>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "empower/v1/replay.grpc.pb.h"
+#include "lib/envs/world.h"
+#include "lib/rpc/client.h"
+#include "lib/rpc/metrics.h"
+#include "services/actor/explorer.h"
+
+namespace empower {
+
+// Sends one round to replay while the next is played, and counts what has been acknowledged. It
+// holds a single round however long replay is away. Send is for one thread.
+class Sender {
+ public:
+  Sender(const std::string& replay, const Credentials& credentials, Metrics& metrics,
+         std::stop_token stop);
+
+  // Waits until the previous round is acknowledged, then starts on this one. Returns the episodes
+  // that replay has abandoned.
+  absl::StatusOr<std::vector<uint64_t>> Send(Explorer::Round round, const WorldSpec& world);
+
+  prometheus::Counter& steps;
+  prometheus::Counter& episodes;
+  prometheus::Counter& successes;
+  prometheus::Counter& dropped;
+
+ private:
+  absl::StatusOr<std::vector<uint64_t>> Deliver(Explorer::Round round, const WorldSpec& world);
+
+  Peer<v1::ReplayService> replay_;
+  Metrics& metrics_;
+  std::stop_token stop_;
+  prometheus::Counter& waited_;
+  std::vector<prometheus::Counter*> visits_;  // By cell.
+  std::future<absl::StatusOr<std::vector<uint64_t>>> delivery_;
+};
+
+}  // namespace empower

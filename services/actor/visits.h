@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lib/data/chunk.h"
+#include "lib/envs/world.h"
+
+namespace empower {
+
+// How many of the chunks' steps began in each cell of the world's floor plan.
+std::vector<int64_t> CountVisits(const WorldSpec& world, const std::vector<Chunk>& chunks);
+
+}  // namespace empower

@@ -1,0 +1,130 @@
+#include <google/protobuf/text_format.h>
+
+#include <set>
+
+#include "lib/rpc/parse.h"
+#include "services/estimator/handler.h"
+#include "services/learner/handler.h"
+#include "services/replay/handler.h"
+#include "tests/fuzz/mutations.h"
+#include "tests/support/testing.h"
+#include "tests/support/toys.h"
+
+namespace empower {
+namespace {
+
+class FuzzRequestsTest : public testing::Test {
+ protected:
+  // Mutates a good request by field and by byte. Each must be answered, or refused as invalid.
+  template <typename Request>
+  void Fuzz(const std::string& text, const std::function<absl::Status(const Request&)>& answer) {
+    Request seed;
+    ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &seed));
+    Must(answer(seed));
+    std::set<absl::StatusCode> codes;
+    for (int64_t round = 0; round < FuzzRounds(600); ++round) {
+      Request request = seed;
+      for (int64_t edits = rng_.Below(4); edits > 0; --edits) Mutate(request, rng_);
+      if (round % 4 == 0) {
+        const std::string bytes = Mutated(request.SerializeAsString(), rng_);
+        if (!ParseBounded(bytes, request).ok()) continue;
+      }
+      ASSERT_NO_THROW(codes.insert(answer(request).code())) << request.DebugString();
+    }
+    EXPECT_THAT(codes, ElementsAre(absl::StatusCode::kOk, absl::StatusCode::kInvalidArgument));
+  }
+
+  template <typename Handler, typename Request, typename Response>
+  void FuzzUnary(const std::string& text, Handler& handler,
+                 absl::Status (Handler::*method)(const grpc::ServerContext&, const Request&,
+                                                 Response&)) {
+    Fuzz<Request>(text, [&](const Request& request) {
+      Response response;
+      return (handler.*method)(context_, request, response);
+    });
+  }
+
+  // A caller that sends one message, and then calls `after`.
+  static Stream Sending(const Message& request, const std::function<void()>& after = [] {}) {
+    return {.read =
+                [&request, after, sent = false](Message& message) mutable {
+                  message.CopyFrom(request);
+                  after();
+                  return !std::exchange(sent, true);
+                },
+            .write = [](const Message&) { return true; }};
+  }
+
+  Rng rng_{0};
+  Metrics metrics_;
+  grpc::ServerContext context_;
+};
+
+TEST_F(FuzzRequestsTest, Estimator) {
+  Latest<Model> models;
+  models.Set(Must(Model::Load(fs::path(EMPOWER_FIXTURES) / "v1/model.safetensors")));
+  EstimatorHandler handler(models, {}, metrics_);
+  for (const std::string states : {"states {values: [1, 2]} states {values: [3, 4]}",
+                                   R"(packed_states {width: 2 values: "0000111122223333"})"}) {
+    FuzzUnary(states, handler, &EstimatorHandler::Query);
+    FuzzUnary(states + " skills: [0, 1]", handler, &EstimatorHandler::GetSkillActions);
+  }
+}
+
+TEST_F(FuzzRequestsTest, Replay) {
+  const Scratch scratch;
+  const auto buffer =
+      std::make_shared<ReplayBuffer>(ReplaySettings{.capacity_bytes = 3000},
+                                     OfflineData::From(RandomWalks(2, 5, 0), {.maxima = {0, 0}}),
+                                     Must(Journal::Open(scratch / "db", "data", "model")));
+  Must(buffer->Sample({.rows = 1}, 0, INT64_MAX, absl::ZeroDuration()));
+  ReplayHandler handler(metrics_);
+  handler.Open(buffer, "model");
+  uint64_t episode = 0;
+  Fuzz<v1::AddChunksRequest>(
+      "chunks {observations: [0, 0, 1, 1] actions: [1, 1]}"
+      "chunks {offset: 1 observations: [1, 1, 2, 2] actions: [1, 1] ending: 1}",
+      [&](v1::AddChunksRequest request) {
+        episode += rng_.Below(2);
+        for (v1::Chunk& chunk : *request.mutable_chunks())
+          chunk.set_episode_id(chunk.episode_id() + episode);
+        v1::AddChunksResponse response;
+        return handler.AddChunks(context_, request, response);
+      });
+  Fuzz<v1::SampleRequest>("rows: 4 online_rows: 2 goal_columns: [0, 1] goal_discounts: [0.9, 1]",
+                          [&](v1::SampleRequest request) {
+                            request.set_min_env_steps(std::min<int64_t>(request.min_env_steps(),
+                                                                        1));  // Or it would wait.
+                            return handler.Sample(context_, Sending(request));
+                          });
+}
+
+TEST_F(FuzzRequestsTest, Learner) {
+  Fuzz<v1::EvaluateRequest>(
+      "episodes {steps: 3 goal: [1, 2] path: [0, 0, 1, 1]}",
+      [&](const v1::EvaluateRequest& request) {
+        Board board;
+        board.evaluations.Push({.episodes = 1});
+        return LearnerHandler(board, 0, metrics_).Evaluate(context_, Sending(request, [&] {
+                                                             board.phase = Board::Phase::kFinished;
+                                                           }));
+      });
+}
+
+TEST(ParseBoundedTest, RefusesAFloodOfEmptyPartsButNotTheLargestQuery) {
+  const std::vector<float> values(29);
+  v1::QueryRequest request;
+  for (int i = 0; i < 65'536; ++i)
+    request.add_states()->mutable_values()->Add(values.begin(), values.end());
+  v1::QueryRequest parsed;
+  Must(ParseBounded(request.SerializeAsString(), parsed));
+  EXPECT_EQ(parsed.states_size(), 65'536);
+  for (const char tag : {'\x0a', '\x78'}) {  // An empty state, and an unknown number.
+    std::string flood;
+    for (int i = 0; i < 2'000'000; ++i) flood += {tag, 0};
+    EXPECT_THAT(Outcome(ParseBounded(flood, parsed)), HasSubstr("parts"));
+  }
+}
+
+}  // namespace
+}  // namespace empower

@@ -1,0 +1,15 @@
+# What `./run sanitize` builds: the tests of the parsers and of the threaded classes.
+file(GLOB sources CONFIGURE_DEPENDS ../fuzz/*.cc ../replay/*.cc ../support/*.cc)
+list(APPEND sources
+  ../base/threads_test.cc ../data/checkpoint_test.cc ../data/tensor_file_test.cc
+  ../estimator/query_queue_test.cc ../learner/evaluation_queue_test.cc ../nn/mlp_test.cc
+  ../nn/runtime_test.cc mutex.cc)
+list(APPEND sources ../../cli/process.cc
+  ../../services/learner/evaluation_queue.cc ../../services/learner/handler.cc)
+add_executable(empower_sanitized EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(empower_sanitized PRIVATE
+  empower_agents empower_estimator empower_replay GTest::gmock)
+target_compile_definitions(empower_sanitized PRIVATE
+  EMPOWER_PYTHON="${PYTHON}" EMPOWER_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+target_link_options(empower_sanitized PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mutex.map)
