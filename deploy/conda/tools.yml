@@ -1,0 +1,6 @@
+name: empower-packaging
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - rattler-build=0.63.0
