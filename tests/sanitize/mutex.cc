@@ -8,18 +8,18 @@
 
 namespace {
 
-struct Lock {
+struct Standard {
   std::mutex mutex;
   std::condition_variable_any released;
 };
 
-// A mutex's one word points to its Lock, which is made on first use and never freed.
-Lock& LockOf(std::atomic<intptr_t>& word) {
+// A mutex's one word points to its Standard, which is made on first use and never freed.
+Standard& LockOf(std::atomic<intptr_t>& word) {
   if (word.load(std::memory_order_acquire) == 0) {
     intptr_t none = 0;
-    word.compare_exchange_strong(none, reinterpret_cast<intptr_t>(new Lock));
+    word.compare_exchange_strong(none, reinterpret_cast<intptr_t>(new Standard));
   }
-  return *reinterpret_cast<Lock*>(
+  return *reinterpret_cast<Standard*>(
       word.load(std::memory_order_acquire));  // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -29,13 +29,13 @@ Lock& LockOf(std::atomic<intptr_t>& word) {
 void absl::Mutex::lock() { LockOf(mu_).mutex.lock(); }
 
 void absl::Mutex::unlock() {
-  Lock& lock = LockOf(mu_);
+  Standard& lock = LockOf(mu_);
   lock.mutex.unlock();
   lock.released.notify_all();
 }
 
 bool absl::Mutex::AwaitCommon(const Condition& cond, synchronization_internal::KernelTimeout t) {
-  Lock& lock = LockOf(mu_);
+  Standard& lock = LockOf(mu_);
   lock.released.notify_all();
   return lock.released.wait_until(lock.mutex, t.ToChronoTimePoint(), [&] { return cond.Eval(); });
 }
