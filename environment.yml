@@ -33,6 +33,7 @@ dependencies:
   - onednn=3.13
   - openssl=3.6
   - re2=2025.11.05
+  - tbb-devel=2023.1
   - benchmark=1.9.5
   # Lint and tests; requirements-dev.txt has the Python packages
   - clang-tools=22.1.0

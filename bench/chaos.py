@@ -27,8 +27,11 @@ def disturbed_run(program: str, folder: Path, seed: int, kills: int, steps: int)
             "actor": actors,
         }
         summary = cluster.run / "summary.json"
-        for _ in range(kills):
-            time.sleep(rng.uniform(0, 0.8))
+        for number in range(kills):
+            # A random pause, cut short where a fast machine would finish before the last kill.
+            due = time.monotonic() + rng.uniform(0, 0.8)
+            while time.monotonic() < due and ledger.steps < steps * (number + 1) / (kills + 1):
+                time.sleep(0.002)
             if summary.exists():
                 break
             name = rng.choice(list(victims))

@@ -16,7 +16,8 @@ learner: {width: 32, depth: 2, embedding_size: 16, batch_size: 64, bonus_width: 
 run: {offline_updates: 10, warmup_steps: 200, updates_per_step: 0.1, evaluations: 4,
       evaluation_episodes: 2, final_episodes: 2, threads: 1, checkpoint_seconds: 0.2}
 """
-ENV = "--env=pointmaze-medium"
+ANT, POINT = "antmaze-medium", "pointmaze-medium"
+ENV = f"--env={POINT}"
 
 
 def until(what: str, condition: Callable[[], object], seconds: float = 120) -> None:
@@ -68,9 +69,9 @@ class Service:
 class Cluster(ExitStack):
     """A folder with a small dataset and settings. Leaving it kills the services."""
 
-    def __init__(self, program: str, folder: Path, *settings: str) -> None:
+    def __init__(self, program: str, folder: Path, *settings: str, env: str = POINT) -> None:
         super().__init__()
-        self.program, self.folder = program, folder
+        self.program, self.folder, self.env = program, folder, f"--env={env}"
         self.data, self.model, self.run = (
             folder / name for name in ("data.npz", "model.safetensors", "run")
         )
@@ -79,7 +80,7 @@ class Cluster(ExitStack):
         folder.mkdir(exist_ok=True)
         (folder / "tiny.yaml").write_text(TINY_SETTINGS)
         self.settings = [f"--config={folder / 'tiny.yaml'}", *(f"--set={s}" for s in settings)]
-        self.command("collect", ENV, "--episodes=5", f"--out={self.data}")
+        self.command("collect", self.env, "--episodes=5", f"--out={self.data}")
 
     def __enter__(self) -> Self:
         return self
@@ -97,7 +98,7 @@ class Cluster(ExitStack):
         return service
 
     def estimator(self) -> Service:
-        return self.serve("estimator", ENV, f"--data={self.data}", f"--model={self.model}")
+        return self.serve("estimator", self.env, f"--data={self.data}", f"--model={self.model}")
 
     def replay(self, estimator: str) -> Service:
         return self.serve(
@@ -106,7 +107,7 @@ class Cluster(ExitStack):
 
     def learner(self, replay: str, steps: int) -> Service:
         flags = [f"--out={self.run}", f"--steps={steps}", f"--replay={replay}", "--linger=1e6"]
-        return self.serve("learner", ENV, *flags)
+        return self.serve("learner", self.env, *flags)
 
     def actor(self, replay: str, learner: str) -> Service:
         return self.serve("actor", f"--replay={replay}", f"--learner={learner}")

@@ -12,12 +12,15 @@ import numpy as np
 
 import wire
 
+_ACTION_SIZE = 2  # The point's.
+
 
 class Ledger:
     """Stands between the actors and replay, at `address`."""
 
     def __init__(self, replay: str) -> None:
         self._add = wire.method(wire.connect(replay), "Replay.AddChunks")
+        self.steps = 0  # Roughly: repeats count too.
         self._acknowledged: dict[tuple[int, int], tuple[int, bytes]] = {}
         handler = grpc.unary_unary_rpc_method_handler(
             self._forward,
@@ -42,9 +45,10 @@ class Ledger:
             if chunk.actions and chunk.episode_id not in reply.abandoned_episode_ids:
                 values = np.array([*chunk.observations, *chunk.actions], "f4").tobytes()
                 self._acknowledged[chunk.episode_id, chunk.offset] = len(chunk.actions), values
+                self.steps += len(chunk.actions) // _ACTION_SIZE
         return reply
 
-    def audit(self, store: Path, action_size: int = 2) -> Counter[str]:
+    def audit(self, store: Path) -> Counter[str]:
         """Counts steps. Replay must have ended, and evicted nothing."""
         self._server.stop(1).wait()
         counts: Counter[str] = Counter(lost=0, doubled=0)
@@ -53,7 +57,7 @@ class Ledger:
         query = "SELECT episode, first_step, observations, actions FROM chunks ORDER BY position"
         with closing(sqlite3.connect(store)) as database:
             for episode, offset, observations, actions in database.execute(query):
-                steps = len(actions or b"") // (4 * action_size)
+                steps = len(actions or b"") // (4 * _ACTION_SIZE)
                 counts["doubled"] += min(steps, max(0, ends[episode] - offset))
                 ends[episode] = offset + steps
                 if steps:
@@ -61,6 +65,6 @@ class Ledger:
             (counted,) = database.execute("SELECT env_steps FROM replay").fetchone()
         counts["doubled"] += max(0, counted - ends.total())
         for key, (size, values) in self._acknowledged.items():
-            counts["acknowledged"] += size // action_size
-            counts["lost"] += size // action_size * (stored.get(key) != values)
+            counts["acknowledged"] += size // _ACTION_SIZE
+            counts["lost"] += size // _ACTION_SIZE * (stored.get(key) != values)
         return counts

@@ -38,7 +38,7 @@ void QueryInProcess(benchmark::State& state, const std::string& preset) {
   TimeCalls(state, [&] { ABSL_CHECK_OK(model.Empowerment(states).status()); });
 }
 BENCHMARK_CAPTURE(QueryInProcess, fast, "fast")->Arg(1)->Arg(64)->Arg(10'000)->UseRealTime();
-BENCHMARK_CAPTURE(QueryInProcess, paper, "paper")->Arg(1000)->UseRealTime();
+BENCHMARK_CAPTURE(QueryInProcess, paper, "paper")->Arg(10'000)->UseRealTime();
 
 // The real service on a loopback port, called from C++.
 void QueryByRpc(benchmark::State& state) {

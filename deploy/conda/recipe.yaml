@@ -59,6 +59,7 @@ requirements:
     - openssl 3.*
     - prometheus-cpp 1.3.*
     - re2
+    - tbb-devel
     - yaml-cpp 0.8.*
   run:
     - if: device == "cuda"

@@ -1,12 +1,11 @@
 #include "lib/agents/goal_policy.h"
 
-#include <c10/core/InferenceMode.h>
-
 #include <algorithm>
 
 #include "lib/agents/goal_network.h"
 #include "lib/data/dataset.h"
 #include "lib/data/metadata.h"
+#include "lib/nn/runtime.h"
 #include "lib/nn/waves.h"
 
 namespace empower {
@@ -59,7 +58,7 @@ absl::StatusOr<GoalPolicy> GoalPolicy::Decode(std::string_view bytes) {
 
 Matrix GoalPolicy::Act(const Matrix& observations, const Matrix& goals,
                        std::optional<uint64_t> seed) const {
-  const c10::InferenceMode no_autograd;
+  const SerialInference serial;
   const SquashedGaussian policy =
       network_->Policy(network_->StateFeatures(View(observations)),
                        network_->GoalFeatures(Columns(View(goals), spec().goal_columns)));

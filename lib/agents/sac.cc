@@ -45,9 +45,11 @@ at::Tensor Sac::ActorLoss(const at::Tensor& observations, const at::Tensor& nois
 
 void Sac::Update(const SacBatch& batch, TensorRng& rng, TrainingThreads& threads) {
   const at::Tensor noise = rng.Normal({2, batch.actions.size(0), batch.actions.size(1)});
-  threads.Run([&] { CriticLoss(batch, noise[0]).backward(); },
-              [&] { ActorLoss(batch.observations, noise[1]).backward(); });
-  adam_.Step(settings_.learning_rate);
+  threads.Run([&] {
+    SideBySide({[&] { CriticLoss(batch, noise[0]).backward(); },
+                [&] { ActorLoss(batch.observations, noise[1]).backward(); }});
+    adam_.Step(settings_.learning_rate);
+  });
   for (size_t i = 0; i < critics_.size(); ++i) {
     target_critics_[i].MoveTowards(critics_[i], settings_.polyak);
   }

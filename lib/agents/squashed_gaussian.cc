@@ -5,21 +5,21 @@
 #include <cmath>
 #include <numbers>
 
-namespace empower {
+#include "lib/agents/fused_draw.h"
+#include "lib/nn/operations.h"
 
-SquashedGaussian::SquashedGaussian(const at::Tensor& head) {
-  const std::vector<at::Tensor> halves = head.chunk(2, 1);
-  mean_ = halves[0].contiguous();
-  log_deviation_ = halves[1].contiguous().clamp(-5, 2);
-}
+namespace empower {
 
 // log π = Σ [log N(x) − ln(1 − tanh² x)], where ln(1 − tanh² x) = 2 (ln 2 − x − softplus(−2x)).
 SquashedGaussian::Sample SquashedGaussian::Draw(const at::Tensor& noise) const {
-  const at::Tensor x = at::addcmul(mean_, log_deviation_.exp(), noise);
+  if (UsesKernels(head_)) return FusedDraw(head_, noise);
+  const std::vector<at::Tensor> halves = head_.chunk(2, 1);
+  const at::Tensor log_deviation = halves[1].clamp(kLeastLogDeviation, kMostLogDeviation);
+  const at::Tensor x = at::addcmul(halves[0], log_deviation.exp(), noise);
   const at::Tensor constant =
       (-0.5 * noise.square()) - ((0.5 * std::log(2 * std::numbers::pi)) + (2 * std::numbers::ln2));
   return {.action = x.tanh(),
-          .log_density = (constant - log_deviation_ + (2 * (x + at::softplus(-2 * x)))).sum(1)};
+          .log_density = (constant - log_deviation + (2 * (x + at::softplus(-2 * x)))).sum(1)};
 }
 
 Temperature::Temperature(double initial, double target_entropy, at::Device device)

@@ -2,13 +2,18 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <utility>
+
 namespace empower {
 
 // The distribution of tanh(x) for Gaussian x: a policy over actions in (−1, 1).
 class SquashedGaussian {
  public:
-  // `head` [rows, 2 × actions] holds x's means, then its log deviations, clipped here to [−5, 2].
-  explicit SquashedGaussian(const at::Tensor& head);
+  static constexpr float kLeastLogDeviation = -5;
+  static constexpr float kMostLogDeviation = 2;
+
+  // `head` [rows, 2 × actions] holds x's means, then its log deviations before they are clipped.
+  explicit SquashedGaussian(at::Tensor head) : head_(std::move(head)) {}
 
   struct Sample {
     at::Tensor action;       // [rows, actions]
@@ -17,11 +22,10 @@ class SquashedGaussian {
 
   // The draw for standard normal `noise` [rows, actions]; gradients pass through it.
   Sample Draw(const at::Tensor& noise) const;
-  at::Tensor MeanAction() const { return mean_.tanh(); }
+  at::Tensor MeanAction() const { return head_.slice(1, 0, head_.size(1) / 2).tanh(); }
 
  private:
-  at::Tensor mean_;
-  at::Tensor log_deviation_;
+  at::Tensor head_;
 };
 
 // The weight α of a policy's entropy, tuned so that the entropy approaches a target.

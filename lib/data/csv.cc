@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cmath>
 #include <optional>
 
@@ -20,14 +21,21 @@ namespace {
 constexpr size_t kMaxRowBytes = 1 << 20;
 constexpr size_t kRowsAhead = 32;
 
+size_t EndOfCell(std::string_view text, size_t at, char separator, bool has_quotes) {
+  if (!has_quotes) return std::min(text.find(separator, at), text.size());
+  for (bool quoted = false; at < text.size() && (quoted || text[at] != separator); ++at) {
+    if (text[at] == '"') quoted = !quoted;
+  }
+  return at;
+}
+
 // Reuses the strings in `cells`. Runs of spaces count as one separator.
 void Split(std::string_view text, char separator, std::vector<std::string>& cells) {
   if (separator == ' ') text = absl::StripAsciiWhitespace(text);
+  const bool has_quotes = text.find('"') != std::string_view::npos;
   size_t count = 0;
-  bool quoted = false;
   for (size_t begin = 0, end = 0; end <= text.size(); ++end) {
-    if (end < text.size() && text[end] == '"') quoted = !quoted;
-    if (end < text.size() && (quoted || text[end] != separator)) continue;
+    end = EndOfCell(text, begin, separator, has_quotes);
     std::string_view cell = absl::StripAsciiWhitespace(text.substr(begin, end - begin));
     begin = end + 1;
     if (separator == ' ' && cell.empty()) continue;
@@ -44,6 +52,9 @@ void Split(std::string_view text, char separator, std::vector<std::string>& cell
 
 std::optional<double> ParseNumber(const std::string& text) {
   double value = 0;
+  // The plain form, which is far quicker to parse.
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc() && end == text.data() + text.size()) return value;
   if (absl::SimpleAtod(text, &value) ||
       absl::SimpleAtod(absl::StrReplaceAll(text, {{",", "."}, {"−", "-"}}), &value)) {
     return value;
@@ -197,9 +208,10 @@ absl::StatusOr<double> CsvReader::Number(int64_t column, Gaps gaps) {
     return Invalid(Where(column), " is '", text.substr(0, 40), "', not a finite number");
   }
   // With both marks in one file, 1.234 or 1,234 could be a thousand times either.
-  if (const size_t mark = text.find_first_of(".,"); mark != std::string::npos) {
-    if (decimal_mark_ == 0) decimal_mark_ = text[mark];
-    if (decimal_mark_ != text[mark]) {
+  const auto mark = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; });
+  if (mark != text.end()) {
+    if (decimal_mark_ == 0) decimal_mark_ = *mark;
+    if (decimal_mark_ != *mark) {
       return Invalid(Where(column), " is '", text, "', but earlier numbers have '",
                      std::string(1, decimal_mark_), "' as their decimal mark");
     }

@@ -7,6 +7,8 @@
 
 #include <utility>
 
+#include "lib/nn/runtime.h"
+
 namespace empower {
 
 Adam::Adam(std::vector<at::Tensor> parameters)
@@ -18,17 +20,15 @@ Adam::Adam(std::vector<at::Tensor> parameters)
 }
 
 void Adam::Step(double learning_rate) {
-  const c10::NoGradGuard no_grad;
-  std::vector<at::Tensor> gradients;
-  gradients.reserve(parameters_.size());
-  for (const at::Tensor& parameter : parameters_) {
-    gradients.push_back(std::exchange(parameter.mutable_grad(), {}));
-  }
   steps_.add_(1);
-  at::_fused_adam_(parameters_, gradients, means_, squares_, /*max_exp_avg_sqs=*/{},
-                   std::vector(parameters_.size(), steps_), learning_rate, /*beta1=*/0.9,
-                   /*beta2=*/0.999, /*weight_decay=*/0, /*eps=*/1e-8, /*amsgrad=*/false,
-                   /*maximize=*/false);
+  ShareOut(std::ssize(parameters_), [&](int64_t i) {
+    const c10::NoGradGuard no_grad;
+    const at::Tensor gradient = std::exchange(parameters_[i].mutable_grad(), {});
+    at::_fused_adam_(parameters_[i], gradient, means_[i], squares_[i], /*max_exp_avg_sqs=*/{},
+                     steps_, learning_rate, /*beta1=*/0.9, /*beta2=*/0.999, /*weight_decay=*/0,
+                     /*eps=*/1e-8,
+                     /*amsgrad=*/false, /*maximize=*/false);
+  });
 }
 
 void Adam::Name(const std::string& name, NamedTensors& tensors) const {

@@ -1,15 +1,14 @@
 #include "lib/nn/fused_mlp.h"
 
-#include <ATen/Parallel.h>
 #include <ATen/ops/empty.h>
-#include <ATen/ops/sum.h>
-#include <ATen/ops/zeros_like.h>
 #include <torch/csrc/autograd/custom_function.h>
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "lib/nn/kernels.h"
+#include "lib/nn/runtime.h"
 
 namespace empower {
 namespace {
@@ -18,8 +17,25 @@ using kernels::Layout;
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-// Rows go through all layers in blocks that stay in the second-level cache.
-constexpr int64_t kBlockRows = 256;
+// Rows go through all layers in blocks that stay in the second-level cache, and that idle threads
+// can take over.
+constexpr int64_t kBlockRows = 128;
+
+int64_t BlocksOf(int64_t rows) { return (rows + kBlockRows - 1) / kBlockRows; }
+
+// Calls work(first row, rows) for each block.
+void ForEachBlock(int64_t rows, const std::function<void(int64_t, int64_t)>& work) {
+  ShareOut(BlocksOf(rows), [&](int64_t block) {
+    work(block * kBlockRows, std::min(kBlockRows, rows - (block * kBlockRows)));
+  });
+}
+
+// Room for two blocks of hidden values, which layers use in turn. It is the calling thread's own.
+float* Scratch(int64_t layer, int64_t width) {
+  thread_local at::Tensor memory = at::empty({0});
+  if (memory.numel() < 2 * kBlockRows * width) memory = at::empty({2 * kBlockRows * width});
+  return memory.data_ptr<float>() + ((layer % 2) * kBlockRows * width);
+}
 
 // Every hidden layer's output and trace, kept from the forward pass for the backward pass.
 class Tape {
@@ -55,67 +71,106 @@ kernels::Activation<Float> ActivationOf(const MlpShape::Layer& layer, Float* fla
           .shift = layer.normalised ? flat + layer.shift() : nullptr};
 }
 
-// Without a tape, hidden layers take turns in two blocks of scratch memory.
-at::Tensor Forward(const MlpShape& shape, const at::Tensor& parameters, const at::Tensor& x,
-                   const Tape* tape) {
-  const std::vector<MlpShape::Layer> layers = shape.Layers();
-  const auto* flat = parameters.const_data_ptr<float>();
-  const at::Tensor y = at::empty({x.size(0), shape.outputs});
-  at::parallel_for(0, x.size(0), kBlockRows / 2, [&](int64_t begin, int64_t end) {
-    const int64_t block_size = std::min(kBlockRows, end - begin) * shape.width;
-    const at::Tensor scratch = at::empty({tape != nullptr ? 0 : 2 * block_size});
-    for (int64_t row = begin; row < end; row += kBlockRows) {
-      const int64_t rows = std::min(kBlockRows, end - row);
-      const float* input = x.const_data_ptr<float>() + (row * shape.inputs);
-      const auto dense = [&](const MlpShape::Layer& layer, float* output) {
-        kernels::Multiply(input, Layout::kAsStored, flat + layer.weight, Layout::kAsStored, output,
-                          rows, layer.inputs, layer.outputs);
-        input = output;
-      };
-      for (int64_t i = 0; i < shape.depth; ++i) {
-        float* hidden = tape != nullptr ? tape->Output(i, row)
-                                        : scratch.data_ptr<float>() + ((i % 2) * block_size);
-        dense(layers[i], hidden);
-        kernels::Activate(hidden, rows, shape.width, ActivationOf(layers[i], flat),
-                          tape != nullptr ? tape->Trace(i, row) : kernels::Trace{});
-      }
-      dense(layers.back(), y.data_ptr<float>() + (row * shape.outputs));
-    }
-  });
-  return y.add_(parameters.detach().narrow(0, layers.back().bias(), shape.outputs));
+// Gives the first layer's product for (first row, rows) in `z`.
+using FirstProduct = std::function<void(int64_t, int64_t, float* z)>;
+
+FirstProduct DenseProduct(const MlpShape& shape, const at::Tensor& parameters,
+                          const at::Tensor& x) {
+  return [&shape, weights = parameters.const_data_ptr<float>(), x](int64_t row, int64_t rows,
+                                                                   float* z) {
+    kernels::Multiply(x.const_data_ptr<float>() + (row * shape.inputs), Layout::kAsStored, weights,
+                      Layout::kAsStored, z, rows, shape.inputs, shape.width);
+  };
 }
 
-// Returns the gradients of the parameters and of x, each only if wanted.
-std::pair<at::Tensor, at::Tensor> Backward(const MlpShape& shape, const at::Tensor& parameters,
-                                           const at::Tensor& x, const Tape& tape,
-                                           at::Tensor gradient, bool of_parameters, bool of_x) {
+at::Tensor Forward(const MlpShape& shape, const at::Tensor& parameters, int64_t all_rows,
+                   const FirstProduct& first_product, const Tape* tape) {
+  const std::vector<MlpShape::Layer> layers = shape.Layers();
+  const auto* flat = parameters.const_data_ptr<float>();
+  const at::Tensor y = at::empty({all_rows, shape.outputs});
+  ForEachBlock(all_rows, [&](int64_t row, int64_t rows) {
+    const auto output_of = [&](int64_t i) {
+      if (i == shape.depth) return y.data_ptr<float>() + (row * shape.outputs);
+      return tape != nullptr ? tape->Output(i, row) : Scratch(i, shape.width);
+    };
+    first_product(row, rows, output_of(0));
+    for (int64_t i = 0; i < shape.depth; ++i) {
+      kernels::Activate(output_of(i), rows, shape.width, ActivationOf(layers[i], flat),
+                        tape != nullptr ? tape->Trace(i, row) : kernels::Trace{});
+      kernels::Multiply(output_of(i), Layout::kAsStored, flat + layers[i + 1].weight,
+                        Layout::kAsStored, output_of(i + 1), rows, shape.width,
+                        layers[i + 1].outputs);
+    }
+    for (float* out = output_of(shape.depth); rows-- > 0; out += shape.outputs) {
+      kernels::Add(out, flat + layers.back().bias(), out, shape.outputs);
+    }
+  });
+  return y;
+}
+
+// What going back through the layers leaves, from which the parameters' gradients follow.
+struct Deltas {
+  at::Tensor of_products;   // [depth, rows, width], or undefined if they are not kept.
+  at::Tensor of_x;          // [rows, inputs], or undefined.
+  std::vector<float> sums;  // [blocks, depth, 3, width]: of each layer's bias, gain and shift.
+};
+
+Deltas PassBack(const MlpShape& shape, const float* flat, const Tape& tape, const at::Tensor& of_y,
+                bool keep, bool to_x) {
+  const std::vector<MlpShape::Layer> layers = shape.Layers();
+  const int64_t all_rows = of_y.size(0);
+  const int64_t width = shape.width;
+  Deltas deltas{.of_products = keep ? at::empty({shape.depth, all_rows, width}) : at::Tensor(),
+                .of_x = to_x ? at::empty({all_rows, shape.inputs}) : at::Tensor(),
+                .sums = std::vector<float>(BlocksOf(all_rows) * shape.depth * 3 * width)};
+  ForEachBlock(all_rows, [&](int64_t row, int64_t rows) {
+    const float* above = of_y.const_data_ptr<float>() + (row * shape.outputs);
+    const auto through = [&](const MlpShape::Layer& layer, float* below) {
+      kernels::Multiply(above, Layout::kAsStored, flat + layer.weight, Layout::kTransposed, below,
+                        rows, layer.outputs, layer.inputs);
+      above = below;
+    };
+    for (int64_t i = shape.depth - 1; i >= 0; --i) {
+      float* delta = keep ? deltas.of_products.data_ptr<float>() + (((i * all_rows) + row) * width)
+                          : Scratch(i, width);
+      float* sums = &deltas.sums[((row / kBlockRows * shape.depth) + i) * 3 * width];
+      through(layers[i + 1], delta);
+      kernels::ActivateBackward(delta, rows, width, ActivationOf(layers[i], flat).gain,
+                                tape.Trace(i, row),
+                                {.bias = sums, .gain = sums + width, .shift = sums + (2 * width)});
+    }
+    if (to_x) through(layers[0], deltas.of_x.data_ptr<float>() + (row * shape.inputs));
+  });
+  return deltas;
+}
+
+at::Tensor ParameterGradients(const MlpShape& shape, const at::Tensor& x, const Tape& tape,
+                              const at::Tensor& of_y, const Deltas& deltas) {
   const std::vector<MlpShape::Layer> layers = shape.Layers();
   const int64_t rows = x.size(0);
-  const auto* flat = parameters.const_data_ptr<float>();
-  const at::Tensor sums = at::zeros_like(parameters);
-  sums.narrow(0, layers.back().bias(), shape.outputs).copy_(at::sum(gradient, 0));
-
-  for (int64_t i = shape.depth; i >= 0; --i) {
+  const at::Tensor gradients = at::empty({layers.back().end()});
+  ShareOut(std::ssize(layers), [&](int64_t i) {
     const MlpShape::Layer& layer = layers[i];
-    auto* above = gradient.data_ptr<float>();
-    if (i < shape.depth) {
-      kernels::ActivateBackward(above, rows, shape.width, ActivationOf(layer, flat).gain,
-                                tape.Trace(i, 0), ActivationOf(layer, sums.data_ptr<float>()));
+    const bool last = i == shape.depth;
+    const float* delta =
+        last ? of_y.const_data_ptr<float>()
+             : deltas.of_products.const_data_ptr<float>() + (i * rows * shape.width);
+    kernels::Multiply(i == 0 ? x.const_data_ptr<float>() : tape.Output(i - 1, 0),
+                      Layout::kTransposed, delta, Layout::kAsStored,
+                      gradients.data_ptr<float>() + layer.weight, layer.inputs, rows,
+                      layer.outputs);
+    // The last bias sums over rows, and the other vectors over blocks.
+    float* sums = gradients.data_ptr<float>() + layer.bias();
+    const int64_t size = layer.end() - layer.bias();
+    std::fill_n(sums, size, 0);
+    for (int64_t part = 0; part < (last ? rows : BlocksOf(rows)); ++part) {
+      kernels::Add(
+          sums,
+          last ? delta + (part * size) : &deltas.sums[((part * shape.depth) + i) * 3 * shape.width],
+          sums, size);
     }
-    if (of_parameters) {
-      kernels::Multiply(i == 0 ? x.const_data_ptr<float>() : tape.Output(i - 1, 0),
-                        Layout::kTransposed, above, Layout::kAsStored,
-                        sums.data_ptr<float>() + layer.weight, layer.inputs, rows, layer.outputs);
-    }
-    at::Tensor below;
-    if (i > 0 || of_x) {
-      below = at::empty({rows, layer.inputs});
-      kernels::Multiply(above, Layout::kAsStored, flat + layer.weight, Layout::kTransposed,
-                        below.data_ptr<float>(), rows, layer.outputs, layer.inputs);
-    }
-    gradient = below;
-  }
-  return {of_parameters ? sums : at::Tensor(), gradient};
+  });
+  return gradients;
 }
 
 // NOLINTBEGIN(readability-identifier-naming): LibTorch looks these methods up by name.
@@ -127,7 +182,7 @@ struct MlpFunction : torch::autograd::Function<MlpFunction> {
     context->saved_data["width"] = shape.width;
     context->saved_data["layer_norm"] = shape.layer_norm;
     const Tape tape(memory, x.size(0), shape.width);
-    return Forward(shape, parameters, x, &tape);
+    return Forward(shape, parameters, x.size(0), DenseProduct(shape, parameters, x), &tape);
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
@@ -139,10 +194,13 @@ struct MlpFunction : torch::autograd::Function<MlpFunction> {
                          .depth = memory.size(0),
                          .outputs = gradients[0].size(1),
                          .layer_norm = context->saved_data["layer_norm"].toBool()};
-    auto [of_parameters, of_x] = Backward(shape, saved[0], x, Tape(memory, x.size(0), shape.width),
-                                          gradients[0].contiguous(), context->needs_input_grad(0),
-                                          context->needs_input_grad(1));
-    return {std::move(of_parameters), std::move(of_x), at::Tensor()};
+    const Tape tape(memory, x.size(0), shape.width);
+    const at::Tensor of_y = gradients[0].contiguous();
+    const bool learns = context->needs_input_grad(0);
+    const Deltas deltas = PassBack(shape, saved[0].const_data_ptr<float>(), tape, of_y, learns,
+                                   context->needs_input_grad(1));
+    return {learns ? ParameterGradients(shape, x, tape, of_y, deltas) : at::Tensor(), deltas.of_x,
+            at::Tensor()};
   }
 };
 // NOLINTEND(readability-identifier-naming)
@@ -155,7 +213,25 @@ at::Tensor FusedMlp(const MlpShape& shape, const at::Tensor& parameters, const a
   if (at::GradMode::is_enabled() && (parameters.requires_grad() || x.requires_grad())) {
     return MlpFunction::apply(parameters, x.contiguous(), shape);
   }
-  return Forward(shape, parameters, x.contiguous(), nullptr);
+  return Forward(shape, parameters, x.size(0), DenseProduct(shape, parameters, x.contiguous()),
+                 nullptr);
+}
+
+at::Tensor FusedMlpWithEachOneHot(const MlpShape& shape, const at::Tensor& parameters,
+                                  const at::Tensor& x) {
+  const int64_t width = shape.width;
+  const int64_t choices = shape.inputs - x.size(1);
+  const auto* weights = parameters.const_data_ptr<float>();
+  const at::Tensor shared = at::empty({x.size(0), width});
+  kernels::Multiply(x.contiguous().const_data_ptr<float>(), Layout::kAsStored, weights,
+                    Layout::kAsStored, shared.data_ptr<float>(), x.size(0), x.size(1), width);
+  const auto first_product = [&](int64_t first, int64_t rows, float* z) {
+    for (int64_t row = first; row < first + rows; ++row, z += width) {
+      kernels::Add(shared.const_data_ptr<float>() + (row / choices * width),
+                   weights + ((x.size(1) + (row % choices)) * width), z, width);
+    }
+  };
+  return Forward(shape, parameters, x.size(0) * choices, first_product, nullptr);
 }
 
 }  // namespace empower

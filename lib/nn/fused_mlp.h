@@ -9,4 +9,8 @@ namespace empower {
 // An Mlp on the CPU as a single autograd operation: x [rows, inputs] -> [rows, outputs], rows > 0.
 at::Tensor FusedMlp(const MlpShape& shape, const at::Tensor& parameters, const at::Tensor& x);
 
+// Mlp::WithEachOneHot on the CPU.
+at::Tensor FusedMlpWithEachOneHot(const MlpShape& shape, const at::Tensor& parameters,
+                                  const at::Tensor& x);
+
 }  // namespace empower

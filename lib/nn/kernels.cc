@@ -1,31 +1,23 @@
 #include "lib/nn/kernels.h"
 
 #include <absl/log/absl_check.h>
+#include <omp.h>
 #include <oneapi/dnnl/dnnl.h>
 
-#include <bit>
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
-#define EMPOWER_VECTORISED gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")
+#include "lib/nn/lanes.h"
 
 namespace empower::kernels {
 namespace {
 
 constexpr float kLayerNormEpsilon = 1e-5F;
-
-// e^x for x <= 0 to about 3e-7, as 2^n e^r. Unlike std::exp it vectorises.
-[[gnu::always_inline]] inline float ExpOfNegative(float x) {
-  constexpr float kRounder = 0x1.8p23F;  // Adding it leaves a whole number in the low bits.
-  x = x < -80.0F ? -80.0F : x;
-  const float shifted = (x * std::numbers::log2e_v<float>)+kRounder;
-  const float r = x - ((shifted - kRounder) * std::numbers::ln2_v<float>);
-  float series = 1.0F / 720;
-  for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F}) {
-    series = (series * r) + term;
-  }
-  return series * std::bit_cast<float>((std::bit_cast<uint32_t>(shifted) + 127) << 23);
-}
+// Rows go through an activation in groups that stay in the first-level cache. Taking each step for
+// the whole group hides the wait for a row's sums.
+constexpr int64_t kGroupRows = 8;
 
 struct Normal {
   float density;
@@ -35,7 +27,7 @@ struct Normal {
 // The standard normal at x, to about 1e-7 (Abramowitz and Stegun, 26.2.17).
 [[gnu::always_inline]] inline Normal NormalAt(float x) {
   constexpr float kPeak = std::numbers::inv_sqrtpi_v<float> / std::numbers::sqrt2_v<float>;
-  const float density = kPeak * ExpOfNegative(-0.5F * x * x);
+  const float density = kPeak * Exp(-0.5F * x * x);
   const float t = 1 / (1 + (0.2316419F * std::abs(x)));
   float series = 1.330274429F;
   for (const float term : {-1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F}) {
@@ -53,21 +45,6 @@ struct Normal {
   return x * normal.cumulative;
 }
 
-// Gives `row` zero mean and unit variance, and returns the factor that it used.
-[[gnu::always_inline]] inline float Normalise(float* row, int64_t width) {
-  float sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (int64_t j = 0; j < width; ++j) sum += row[j];
-  const float mean = sum / static_cast<float>(width);
-  float squares = 0;
-#pragma omp simd reduction(+ : squares)
-  for (int64_t j = 0; j < width; ++j) squares += (row[j] - mean) * (row[j] - mean);
-  const float factor = 1 / std::sqrt((squares / static_cast<float>(width)) + kLayerNormEpsilon);
-#pragma omp simd
-  for (int64_t j = 0; j < width; ++j) row[j] = (row[j] - mean) * factor;
-  return factor;
-}
-
 [[EMPOWER_VECTORISED]] void GeluRows(float* z, int64_t rows, int64_t width, const float* bias,
                                      float* slope) {
   for (int64_t at = 0; at < rows * width; at += width) {
@@ -83,43 +60,65 @@ struct Normal {
   }
 }
 
-[[EMPOWER_VECTORISED]] void LayerNormRows(float* x, int64_t rows, int64_t width, const float* gain,
-                                          const float* shift, Trace trace) {
+[[EMPOWER_VECTORISED]] void LayerNormGroup(float* x, int64_t rows, int64_t width, const float* gain,
+                                           const float* shift, Trace trace) {
+  const float share = 1 / static_cast<float>(width);
+  std::array<float, kGroupRows> means{};
+  std::array<float, kGroupRows> factors{};
+  for (int64_t i = 0; i < rows; ++i) {
+    const float* row = x + (i * width);
+    means[i] = share * Sum(width, [=] [[gnu::always_inline]] (int64_t j) { return row[j]; });
+  }
+  for (int64_t i = 0; i < rows; ++i) {
+    const float* row = x + (i * width);
+    const float mean = means[i];
+    const float squares = Sum(width, [=] [[gnu::always_inline]] (int64_t j) {
+      return (row[j] - mean) * (row[j] - mean);
+    });
+    factors[i] = 1 / std::sqrt((share * squares) + kLayerNormEpsilon);
+  }
   for (int64_t i = 0; i < rows; ++i) {
     float* row = x + (i * width);
-    const float factor = Normalise(row, width);
-    if (trace.normalised != nullptr) {
-      trace.inverse_deviation[i] = factor;
+    float* normalised = trace.normalised != nullptr ? trace.normalised + (i * width) : row;
+    if (trace.normalised != nullptr) trace.inverse_deviation[i] = factors[i];
 #pragma omp simd
-      for (int64_t j = 0; j < width; ++j) trace.normalised[(i * width) + j] = row[j];
+    for (int64_t j = 0; j < width; ++j) {
+      const float n = (row[j] - means[i]) * factors[i];
+      normalised[j] = n;
+      row[j] = (n * gain[j]) + shift[j];
     }
-#pragma omp simd
-    for (int64_t j = 0; j < width; ++j) row[j] = (row[j] * gain[j]) + shift[j];
   }
 }
 
-// With n the normalised row and g = dL/dn:  dL/dx = (g - mean(g) - n mean(g n)) / deviation.
-[[EMPOWER_VECTORISED]] void LayerNormRowsBackward(float* gradient, int64_t rows, int64_t width,
-                                                  const float* gain, Trace trace,
-                                                  Activation<float> sums) {
+// With n the normalised row and g = dL/dn:  dL/dx = (g - mean(g) - n mean(g n)) / deviation. It
+// goes on through GELU in the same pass.
+[[EMPOWER_VECTORISED]] void LayerNormGroupBackward(float* gradient, int64_t rows, int64_t width,
+                                                   const float* gain, Trace trace,
+                                                   Activation<float> sums) {
+  const float share = 1 / static_cast<float>(width);
+  std::array<float, kGroupRows> means{};
+  std::array<float, kGroupRows> projections{};
+  for (int64_t i = 0; i < rows; ++i) {
+    const float* g = gradient + (i * width);
+    const float* n = trace.normalised + (i * width);
+    means[i] =
+        share * Sum(width, [=] [[gnu::always_inline]] (int64_t j) { return g[j] * gain[j]; });
+    projections[i] = share * Sum(width, [=] [[gnu::always_inline]] (int64_t j) {
+                       return g[j] * gain[j] * n[j];
+                     });
+  }
   for (int64_t i = 0; i < rows; ++i) {
     float* g = gradient + (i * width);
     const float* n = trace.normalised + (i * width);
-    float sum = 0;
-    float projection = 0;
-#pragma omp simd reduction(+ : sum, projection)
+    const float* slope = trace.slope + (i * width);
+    const float factor = trace.inverse_deviation[i];
+#pragma omp simd
     for (int64_t j = 0; j < width; ++j) {
       sums.gain[j] += g[j] * n[j];
       sums.shift[j] += g[j];
-      g[j] *= gain[j];
-      sum += g[j];
-      projection += g[j] * n[j];
+      g[j] = ((g[j] * gain[j]) - means[i] - (n[j] * projections[i])) * factor * slope[j];
+      sums.bias[j] += g[j];
     }
-    sum /= static_cast<float>(width);
-    projection /= static_cast<float>(width);
-    const float factor = trace.inverse_deviation[i];
-#pragma omp simd
-    for (int64_t j = 0; j < width; ++j) g[j] = (g[j] - sum - (n[j] * projection)) * factor;
   }
 }
 
@@ -141,20 +140,39 @@ void Multiply(const float* a, Layout a_layout, const float* b, Layout b_layout, 
               int64_t k, int64_t n) {
   const int64_t a_stride = a_layout == Layout::kAsStored ? k : m;
   const int64_t b_stride = b_layout == Layout::kAsStored ? n : k;
+  const int threads = omp_get_max_threads();
+  if (threads > 1) omp_set_num_threads(1);
   ABSL_CHECK_EQ(dnnl_sgemm(static_cast<char>(a_layout), static_cast<char>(b_layout), m, n, k, 1, a,
                            a_stride, b, b_stride, 0, c, n),
                 dnnl_success);
+  if (threads > 1) omp_set_num_threads(threads);
+}
+
+[[EMPOWER_VECTORISED]] void Add(const float* a, const float* b, float* sum, int64_t count) {
+#pragma omp simd
+  for (int64_t j = 0; j < count; ++j) sum[j] = a[j] + b[j];
 }
 
 void Activate(float* z, int64_t rows, int64_t width, Activation<const float> layer, Trace trace) {
-  GeluRows(z, rows, width, layer.bias, trace.slope);
-  if (layer.gain != nullptr) LayerNormRows(z, rows, width, layer.gain, layer.shift, trace);
+  for (int64_t row = 0; row < rows; row += kGroupRows) {
+    const int64_t count = std::min(kGroupRows, rows - row);
+    const Trace part = trace.From(row, width);
+    GeluRows(z + (row * width), count, width, layer.bias, part.slope);
+    if (layer.gain != nullptr)
+      LayerNormGroup(z + (row * width), count, width, layer.gain, layer.shift, part);
+  }
 }
 
 void ActivateBackward(float* gradient, int64_t rows, int64_t width, const float* gain, Trace trace,
                       Activation<float> sums) {
-  if (gain != nullptr) LayerNormRowsBackward(gradient, rows, width, gain, trace, sums);
-  GeluRowsBackward(gradient, rows, width, trace.slope, sums.bias);
+  if (gain == nullptr) {
+    GeluRowsBackward(gradient, rows, width, trace.slope, sums.bias);
+    return;
+  }
+  for (int64_t row = 0; row < rows; row += kGroupRows) {
+    LayerNormGroupBackward(gradient + (row * width), std::min(kGroupRows, rows - row), width, gain,
+                           trace.From(row, width), sums);
+  }
 }
 
 }  // namespace empower::kernels

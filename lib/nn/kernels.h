@@ -8,9 +8,13 @@ namespace empower::kernels {
 
 enum class Layout : char { kAsStored = 'N', kTransposed = 'T' };
 
-// c [m, n] = a [m, k] × b [k, n], where the sizes are those after any transposition.
+// c [m, n] = a [m, k] × b [k, n], where the sizes are those after any transposition. It uses
+// the calling thread alone.
 void Multiply(const float* a, Layout a_layout, const float* b, Layout b_layout, float* c, int64_t m,
               int64_t k, int64_t n);
+
+// sum = a + b, where `sum` may be either of them.
+void Add(const float* a, const float* b, float* sum, int64_t count);
 
 // What follows a hidden layer's product: y = LayerNorm(GELU(z + bias)). Each pointer is [width].
 template <typename Float>
@@ -25,6 +29,11 @@ struct Trace {
   float* slope = nullptr;              // [rows, width]: GELU's derivative.
   float* normalised = nullptr;         // [rows, width]: before gain and shift.
   float* inverse_deviation = nullptr;  // [rows]
+
+  Trace From(int64_t row, int64_t width) const {
+    if (slope == nullptr) return {};
+    return {slope + (row * width), normalised + (row * width), inverse_deviation + row};
+  }
 };
 
 // Turns z [rows, width] into y in place. An empty `trace` records nothing.

@@ -5,56 +5,80 @@
 #include <cmath>
 
 #include "lib/nn/fused_mlp.h"
+#include "lib/nn/operations.h"
 
 namespace empower {
 namespace {
 
 struct LayerViews {
-  LayerViews(const MlpShape::Layer& layer, const at::Tensor& flat)
-      : weight(flat.slice(0, layer.weight, layer.bias()).view({layer.inputs, layer.outputs})),
-        bias(flat.narrow(0, layer.bias(), layer.outputs)) {
-    if (!layer.normalised) return;
-    gain = flat.narrow(0, layer.gain(), layer.outputs);
-    shift = flat.narrow(0, layer.shift(), layer.outputs);
-  }
-
   at::Tensor weight;
   at::Tensor bias;
   at::Tensor gain;
   at::Tensor shift;
 };
 
+// By one split, whose gradient is a single concatenation.
+std::vector<LayerViews> ViewsOf(const MlpShape& shape, const at::Tensor& flat) {
+  std::vector<int64_t> sizes;
+  for (const MlpShape::Layer& layer : shape.Layers()) {
+    sizes.push_back(layer.inputs * layer.outputs);
+    sizes.insert(sizes.end(), layer.normalised ? 3 : 1, layer.outputs);
+  }
+  const std::vector<at::Tensor> parts = flat.split_with_sizes(sizes);
+  std::vector<LayerViews> views;
+  for (auto part = parts.begin(); const MlpShape::Layer& layer : shape.Layers()) {
+    views.push_back({.weight = (part++)->view({layer.inputs, layer.outputs}), .bias = *part++});
+    if (!layer.normalised) continue;
+    views.back().gain = *part++;
+    views.back().shift = *part++;
+  }
+  return views;
+}
+
+// The rest of a network, given the output of its first dense layer.
+at::Tensor Continue(const std::vector<LayerViews>& layers, at::Tensor y) {
+  for (size_t i = 0; i + 1 < layers.size(); ++i) {
+    y = at::gelu(y);
+    if (layers[i].gain.defined())
+      y = at::layer_norm(y, {y.size(1)}, layers[i].gain, layers[i].shift);
+    y = at::addmm(layers[i + 1].bias, y, layers[i + 1].weight);
+  }
+  return y;
+}
+
 }  // namespace
 
 Mlp::Mlp(const MlpShape& shape, TensorRng& rng, double last_scale) : shape_(shape) {
-  const std::vector<MlpShape::Layer> layers = shape.Layers();
-  parameters_ = (2 * rng.Uniform({layers.back().end()})) - 1;
-  for (const MlpShape::Layer& layer : layers) {
-    const LayerViews views(layer, parameters_);
-    const double limit = std::sqrt(6.0 / static_cast<double>(layer.inputs + layer.outputs));
-    views.weight.mul_(&layer == &layers.back() ? limit * last_scale : limit);
-    views.bias.zero_();
-    if (layer.normalised) {
-      views.gain.fill_(1);
-      views.shift.zero_();
+  parameters_ = (2 * rng.Uniform({shape.Layers().back().end()})) - 1;
+  const std::vector<LayerViews> layers = ViewsOf(shape, parameters_);
+  for (const LayerViews& layer : layers) {
+    const double limit =
+        std::sqrt(6.0 / static_cast<double>(layer.weight.size(0) + layer.weight.size(1)));
+    layer.weight.mul_(&layer == &layers.back() ? limit * last_scale : limit);
+    layer.bias.zero_();
+    if (layer.gain.defined()) {
+      layer.gain.fill_(1);
+      layer.shift.zero_();
     }
   }
   parameters_.requires_grad_();
 }
 
 at::Tensor Mlp::operator()(const at::Tensor& x) const {
-  return x.is_cpu() && x.size(0) > 0 ? FusedMlp(shape_, parameters_, x) : Plain(x);
+  return UsesKernels(x) ? FusedMlp(shape_, parameters_, x) : Plain(x);
 }
 
 at::Tensor Mlp::Plain(const at::Tensor& x) const {
-  at::Tensor y = x;
-  for (int64_t i = 0; const MlpShape::Layer& layer : shape_.Layers()) {
-    const LayerViews views(layer, parameters_);
-    y = at::addmm(views.bias, y, views.weight);
-    if (i++ < shape_.depth) y = at::gelu(y);
-    if (layer.normalised) y = at::layer_norm(y, {layer.outputs}, views.gain, views.shift);
-  }
-  return y;
+  const std::vector<LayerViews> layers = ViewsOf(shape_, parameters_);
+  return Continue(layers, at::addmm(layers[0].bias, x, layers[0].weight));
+}
+
+at::Tensor Mlp::WithEachOneHot(const at::Tensor& x) const {
+  if (UsesKernels(x)) return FusedMlpWithEachOneHot(shape_, parameters_, x);
+  const std::vector<LayerViews> layers = ViewsOf(shape_, parameters_.detach());
+  const at::Tensor shared = at::addmm(layers[0].bias, x, layers[0].weight.slice(0, 0, x.size(1)));
+  return Continue(layers,
+                  (shared.unsqueeze(1) + layers[0].weight.slice(0, x.size(1))).flatten(0, 1));
 }
 
 void Mlp::MoveTowards(const Mlp& other, double rate) {
@@ -62,12 +86,11 @@ void Mlp::MoveTowards(const Mlp& other, double rate) {
 }
 
 void Mlp::Name(const std::string& name, NamedTensors& tensors) const {
-  for (int i = 0; const MlpShape::Layer& layer : shape_.Layers()) {
-    const LayerViews views(layer, parameters_.detach());
+  for (int i = 0; const LayerViews& views : ViewsOf(shape_, parameters_.detach())) {
     const std::string prefix = absl::StrCat(name, ".", i++, ".");
     tensors[prefix + "weight"] = views.weight;
     tensors[prefix + "bias"] = views.bias;
-    if (layer.normalised) {
+    if (views.gain.defined()) {
       tensors[prefix + "gain"] = views.gain;
       tensors[prefix + "shift"] = views.shift;
     }

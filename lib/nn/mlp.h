@@ -21,6 +21,10 @@ class Mlp {
   // The same function in LibTorch's own operations: what runs off the CPU.
   at::Tensor Plain(const at::Tensor& x) const;
 
+  // For a network whose inputs are [x, a one-hot]: its constant outputs for each row of x with each
+  // one-hot, as [rows × choices, outputs]. x goes through the first layer only once.
+  at::Tensor WithEachOneHot(const at::Tensor& x) const;
+
   // This network with its parameters held constant: gradients reach only the input.
   Mlp Frozen() const { return {shape_, parameters_.detach()}; }
   // An independent, constant copy.

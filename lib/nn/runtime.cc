@@ -5,21 +5,50 @@
 #include <absl/cleanup/cleanup.h>
 #include <malloc.h>
 #include <omp.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/base/names.h"
 #include "lib/base/threads.h"
 
 namespace empower {
+namespace {
+
+constexpr int kKeptBytes = 128 << 20;
+
+thread_local bool is_training = false;
+
+void AsTraining(const std::function<void()>& body) {
+  const absl::Cleanup restore = [before = std::exchange(is_training, true)] {
+    is_training = before;
+  };
+  at::internal::lazy_init_num_threads();
+  body();
+}
+
+void ForEach(int64_t count, const std::function<void(int64_t)>& work) {
+  if (is_training && count > 1) {
+    tbb::parallel_for(
+        int64_t{0}, count, [&](int64_t i) { AsTraining([&] { work(i); }); },
+        tbb::simple_partitioner());
+  } else {
+    for (int64_t i = 0; i < count; ++i) work(i);
+  }
+}
+
+}  // namespace
 
 void ConfigureTorch() {
   at::set_num_threads(1);
   // LibTorch's own copy of oneDNN must stay idle beside the one that kernels.cc links.
   at::globalContext().setUserEnabledMkldnn(false);
+  at::globalContext().setAllowTF32CuBLAS(true);
   // By default glibc returns each freed tensor to the kernel and page-faults it in again.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
 }
 
 SerialInference::SerialInference() : threads_before_(at::get_num_threads()) {
@@ -36,50 +65,42 @@ absl::StatusOr<c10::Device> ChooseDevice(std::string_view name) {
   return Refused("--device cuda needs a GPU and a CUDA build of LibTorch");
 }
 
-TrainingThreads::TrainingThreads(int64_t limit) {
-  const int cores = AvailableCores();
-  const int threads = limit == 0 ? cores : std::min(static_cast<int>(limit), cores);
-  at::set_num_threads(std::max(threads / 2, 1));
-  if (threads > 1) helper_ = std::jthread([this] { Help(); });
+struct TrainingThreads::Arena : tbb::task_arena {
+  using task_arena::task_arena;
+};
+
+TrainingThreads::TrainingThreads(int64_t limit)
+    : arena_(std::make_unique<Arena>(
+          limit == 0 ? AvailableCores() : std::min(static_cast<int>(limit), AvailableCores()))) {
+  // An update frees and takes the same memory each time. With this much padding, glibc also keeps
+  // the heaps of threads other than the main one.
+  mallopt(M_TRIM_THRESHOLD, 8 * kKeptBytes);
+  mallopt(M_TOP_PAD, 64 << 20);
 }
 
 TrainingThreads::~TrainingThreads() {
-  at::set_num_threads(1);
-  const absl::MutexLock lock(mu_);
-  closing_ = true;
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
+  mallopt(M_TOP_PAD, 128 << 10);
 }
 
-void TrainingThreads::Run(const std::function<void()>& first, const std::function<void()>& second) {
-  if (!helper_.joinable()) {
-    first();
-    second();
-    return;
+void TrainingThreads::Run(const std::function<void()>& body) {
+  if (arena_->max_concurrency() == 1) {
+    body();
+  } else {
+    arena_->execute([&] { AsTraining(body); });
   }
-  std::future<void> helped;
-  {
-    const absl::MutexLock lock(mu_);
-    job_ = std::packaged_task<void()>(second);
-    helped = job_.get_future();
-  }
-  {
-    const absl::Cleanup wait = [&] { helped.wait(); };
-    first();
-  }
-  helped.get();
 }
 
-void TrainingThreads::Help() {
-  at::init_num_threads();
-  const auto ready = [this]()
-                         ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_) { return closing_ || job_.valid(); };
-  while (true) {
-    std::packaged_task<void()> job;
-    {
-      const absl::MutexLock lock(mu_, absl::Condition(&ready));
-      if (closing_) return;
-      job = std::move(job_);
-    }
-    job();
+void SideBySide(const std::vector<std::function<void()>>& tasks) {
+  ForEach(std::ssize(tasks), [&](int64_t i) { tasks[i](); });
+}
+
+void ShareOut(int64_t count, const std::function<void(int64_t)>& work) {
+  if (is_training && count > 1) {
+    // A thread that waits inside a backward pass must not pick up another network's whole task.
+    tbb::this_task_arena::isolate([&] { ForEach(count, work); });
+  } else {
+    ForEach(count, work);
   }
 }
 

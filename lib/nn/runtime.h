@@ -1,22 +1,20 @@
 #pragma once
 
-#include <absl/base/thread_annotations.h>
-#include <absl/synchronization/mutex.h>
 #include <c10/core/Device.h>
 #include <c10/core/InferenceMode.h>
 
 #include <cstdint>
 #include <functional>
-#include <future>
+#include <memory>
 #include <string_view>
-#include <thread>
+#include <vector>
 
 #include "lib/base/status.h"
 
 namespace empower {
 
-// Sets the process up for many small tensor operations: one LibTorch thread unless a
-// TrainingThreads is alive, and freed memory kept for reuse. Call it first in main.
+// Sets the process up for many small tensor operations: one LibTorch thread, freed memory kept
+// for reuse, and TF32 products on a GPU. Call it first in main.
 void ConfigureTorch();
 
 // While it lives, the calling thread's tensor operations record no gradients and use no other
@@ -35,24 +33,27 @@ class SerialInference {
 // Takes "auto", "cpu" or "cuda".
 absl::StatusOr<c10::Device> ChooseDevice(std::string_view name);
 
-// Runs the two independent halves of an update side by side, which for small networks gains far
-// more than splitting each operation. One and two threads give identical results.
+// The cores of a training. Whole networks side by side, and blocks of their rows, gain far more
+// than splitting each small operation. The blocks are fixed, so any number of cores gives the same
+// bits.
 class TrainingThreads {
  public:
-  // Uses up to `limit` cores, or all if it is 0; beyond two they go to LibTorch's operations.
+  // Uses up to `limit` cores, or all if it is 0.
   explicit TrainingThreads(int64_t limit);
   ~TrainingThreads();
 
-  // Returns when both are done, and passes on what either throws.
-  void Run(const std::function<void()>& first, const std::function<void()>& second);
+  // Within `body`, the two functions below use these cores. Elsewhere they use only the caller's.
+  void Run(const std::function<void()>& body);
 
  private:
-  void Help();
-
-  absl::Mutex mu_;
-  std::packaged_task<void()> job_ ABSL_GUARDED_BY(mu_);
-  bool closing_ ABSL_GUARDED_BY(mu_) = false;
-  std::jthread helper_;
+  struct Arena;
+  std::unique_ptr<Arena> arena_;
 };
+
+// Both return when all is done, and pass on what is thrown.
+// For tasks that call LibTorch freely. They must not be nested.
+void SideBySide(const std::vector<std::function<void()>>& tasks);
+// Calls `work` for each index below `count`. It may run under another thread's gradient mode.
+void ShareOut(int64_t count, const std::function<void(int64_t)>& work);
 
 }  // namespace empower

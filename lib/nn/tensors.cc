@@ -4,6 +4,9 @@
 #include <ATen/CPUGeneratorImpl.h>
 #include <absl/strings/str_join.h>
 
+#include <cmath>
+#include <utility>
+
 namespace empower {
 
 at::Tensor View(std::span<const float> values, int64_t columns) {
@@ -17,7 +20,12 @@ std::vector<float> ToVector(const at::Tensor& tensor) {
 }
 
 at::Tensor Columns(const at::Tensor& rows, const std::vector<int64_t>& columns) {
-  return rows.index_select(1, at::tensor(columns).to(rows.device()));
+  std::vector<at::Tensor> runs;
+  for (size_t first = 0, end = 1; first < columns.size(); ++end) {
+    if (end < columns.size() && columns[end] == columns[end - 1] + 1) continue;
+    runs.push_back(rows.slice(1, columns[std::exchange(first, end)], columns[end - 1] + 1));
+  }
+  return runs.size() == 1 ? runs[0] : at::cat(runs, 1);
 }
 
 void SaveTensors(const NamedTensors& tensors, TensorFile& file) {
@@ -34,7 +42,8 @@ absl::Status RestoreTensors(const TensorFile& file, const NamedTensors& tensors)
                      absl::StrJoin(tensor.sizes(), ", "), "]");
     }
     const at::Tensor values = View(array->second.values, 1);
-    if (!values.isfinite().all().item<bool>()) return Invalid("'", name, "' is not finite");
+    if (!std::isfinite((0 * values).sum().item<float>()))
+      return Invalid("'", name, "' is not finite");
     tensor.detach().copy_(values.view(tensor.sizes()));
   }
   return absl::OkStatus();

@@ -22,7 +22,8 @@ inline at::Tensor View(const Matrix& matrix) { return View(matrix.values, matrix
 // A tensor's values in row-major order.
 std::vector<float> ToVector(const at::Tensor& tensor);
 
-// The chosen columns of a [rows, columns] tensor.
+// The chosen columns, at least one, of a [rows, columns] tensor; perhaps a view. It needs no index
+// on the device.
 at::Tensor Columns(const at::Tensor& rows, const std::vector<int64_t>& columns);
 
 // Adds a scalar loss's gradients to its parameters, and returns its value.

@@ -7,8 +7,8 @@
 
 namespace empower {
 
-// Appends to scaled rows the sines and then the cosines of each position column times 1, 2, 4, ...
-// From those a small network learns a sharp change, as across a wall, far sooner.
+// Appends to constant, scaled rows the sines and then the cosines of each position column times 1,
+// 2, 4, ... From those a small network learns a sharp change, as across a wall, far sooner.
 at::Tensor WithWaves(const at::Tensor& scaled, const std::vector<int64_t>& positions,
                      int64_t octaves);
 

@@ -31,6 +31,7 @@ class CloningWeight {
     return !behaviour_.has_value() || behaviour_->effective_variance > 0;
   }
 
+  bool adapts() const { return behaviour_.has_value(); }
   // One step, given that `skill_actions` [n, skills, action size] were taken in `states` [n, size],
   // whose mean Ê is `empowerment`.
   void Adapt(const at::Tensor& states, const at::Tensor& skill_actions,

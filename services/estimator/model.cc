@@ -32,6 +32,8 @@ absl::StatusOr<Model> Model::FromFile(const TensorFile& file, std::string_view d
   return model;
 }
 
+int64_t Model::slice_states() const { return networks_->slice_states(); }
+
 absl::Status Model::CheckWidth(const Matrix& states) const {
   if (states.columns == info_.observation_size) return absl::OkStatus();
   return Invalid("states have ", states.columns, " values each; this model takes ",
@@ -47,10 +49,11 @@ absl::StatusOr<std::vector<float>> Model::Empowerment(const Matrix& states,
                                                       int64_t first_row) const {
   RETURN_IF_ERROR(CheckWidth(states));
   std::vector<float> values(states.rows());
-  const int64_t slices = (states.rows() + kSliceStates - 1) / kSliceStates;
+  const int64_t size = slice_states();
+  const int64_t slices = (states.rows() + size - 1) / size;
   RETURN_IF_ERROR(ParallelFor(slices, AvailableCores(), [&](int64_t slice) {
-    const int64_t first = slice * kSliceStates;
-    std::ranges::copy(Score(states.Rows(first, std::min(kSliceStates, states.rows() - first))),
+    const int64_t first = slice * size;
+    std::ranges::copy(Score(states.Rows(first, std::min(size, states.rows() - first))),
                       values.begin() + first);
     return absl::OkStatus();
   }));

@@ -19,10 +19,6 @@ struct SkillNetworks;
 // A trained estimator. Immutable, thread-safe and cheap to copy. It takes raw observations.
 class Model {
  public:
-  // The states that one core takes at a time: enough to make the overhead small, and few enough
-  // that a modest batch is spread over the cores.
-  static constexpr int64_t kSliceStates = 32;
-
   static absl::StatusOr<Model> Load(const fs::path& path, std::string_view device = "auto");
   static absl::StatusOr<Model> FromFile(const TensorFile& file, std::string_view device);
 
@@ -39,6 +35,8 @@ class Model {
   // Whether any value is beyond its column's range in the training data by a tenth of that range.
   bool IsOutOfDistribution(std::span<const float> state) const;
 
+  // How many states to give Score at a time.
+  int64_t slice_states() const;
   const ModelInfo& info() const { return info_; }
   // A digest of the weights that answer queries.
   const std::string& id() const { return id_; }

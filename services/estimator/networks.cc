@@ -41,22 +41,16 @@ at::Tensor SkillNetworks::WithSkills(const at::Tensor& states, const at::Tensor&
 }
 
 at::Tensor SkillNetworks::Embed(const at::Tensor& states) const {
-  const int64_t rows = states.size(0);
-  const int64_t skills = one_hots.size(0);
-  const at::Tensor inputs =
-      at::cat({states.unsqueeze(1).expand({-1, skills, -1}), one_hots.expand({rows, -1, -1})}, 2);
-  return phi_v.Frozen()(inputs.flatten(0, 1)).div_(sigma()).view({rows, skills, -1});
+  return phi_v.WithEachOneHot(states).div_(sigma()).view({states.size(0), one_hots.size(0), -1});
 }
 
 at::Tensor SkillNetworks::Empowerment(const at::Tensor& observations) const {
-  constexpr int64_t kBlockStates = 32;  // Keeps the read-out's [K, M] matrices in the cache.
   const at::Tensor states = Features(observations);
-  const at::Tensor values = at::empty({states.size(0)}, states.options());
-  for (int64_t first = 0; first < states.size(0); first += kBlockStates) {
-    const int64_t end = first + kBlockStates;
-    values.slice(0, first, end).copy_(readout(Embed(states.slice(0, first, end))));
-  }
-  return values;
+  if (states.size(0) == 0) return states.new_empty({0});
+  std::vector<at::Tensor> values;
+  for (const at::Tensor& slice : states.split(slice_states()))
+    values.push_back(readout(Embed(slice)));
+  return values.size() == 1 ? values[0] : at::cat(values);
 }
 
 double SkillNetworks::sigma() const {

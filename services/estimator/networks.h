@@ -25,6 +25,9 @@ struct SkillNetworks {
   at::Tensor Embed(const at::Tensor& states) const;
   // Ê for raw observations [rows, observation size], as [rows].
   at::Tensor Empowerment(const at::Tensor& observations) const;
+  // The states that one thread takes at a time: enough to make the overhead small, and few enough
+  // that a modest batch is spread over the cores.
+  int64_t slice_states() const { return one_hots.is_cpu() ? 32 : 512; }
   // σ = √(d / 2), the unit in which a skill's futures are a standard Gaussian.
   double sigma() const;
 

@@ -6,6 +6,12 @@
 #include <utility>
 
 namespace empower {
+namespace {
+
+// Queries up to this size are limited by their number alone.
+constexpr int64_t kSmallQueryStates = 32;
+
+}  // namespace
 
 QueryQueue::QueryQueue(const QueueSettings& settings, int threads,
                        std::function<void(int64_t)> on_pass)
@@ -25,7 +31,7 @@ absl::StatusOr<QueryQueue::Place> QueryQueue::Admit(int64_t rows) {
   const bool full =
       queries_ >= settings_.max_queries || (queries_ > 0 && states_ + rows > settings_.max_states);
   const bool shed = now - refused_at_ < absl::Seconds(1) && states_ > settings_.max_states / 16 &&
-                    rows > Model::kSliceStates;
+                    rows > kSmallQueryStates;
   if (full || shed) {
     refused_at_ = now;
     return absl::ResourceExhaustedError(absl::StrCat("the queue is full, with ", queries_,
@@ -65,7 +71,7 @@ absl::StatusOr<std::vector<float>> QueryQueue::Score(const Model& model, const M
 std::vector<QueryQueue::Slice> QueryQueue::TakePass() {
   std::vector<Slice> pass;
   const Model* model = &waiting_.front()->model;
-  int64_t room = Model::kSliceStates;
+  int64_t room = model->slice_states();
   while (room > 0 && !waiting_.empty() && &waiting_.front()->model == model) {
     Query* query = waiting_.front();
     waiting_.pop_front();

@@ -24,9 +24,16 @@ class Readout {
   // [states, skills, embedding size] -> [states], in nats.
   at::Tensor operator()(const at::Tensor& embeddings) const;
 
+  // The same without a look at the values, which a CUDA graph cannot take. Off the CPU it costs K
+  // times the memory.
+  at::Tensor InStep(const at::Tensor& embeddings) const;
+
   void Name(const std::string& name, NamedTensors& tensors) const;
 
  private:
+  // Centred, and in no more dimensions than the draws have.
+  at::Tensor Prepare(const at::Tensor& embeddings) const;
+
   at::Tensor draws_;  // [min(d, K), M]: mean exactly 0 and covariance exactly I.
 };
 

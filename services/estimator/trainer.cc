@@ -54,7 +54,9 @@ EstimatorTrainer::EstimatorTrainer(const ModelInfo& info, const Dataset& data, T
       observations_(View(data.observations).to(rng.device())),
       actions_(ActionsOf(data, settings_.shuffle_actions, rng)),
       transition_rows_(at::tensor(data.TransitionRows()).to(rng.device())),
-      alpha_(settings_, FitBehaviour(rng), rng.device()) {}
+      alpha_(settings_, FitBehaviour(rng), rng.device()),
+      losses_(at::zeros({2}, rng.device())),
+      runner_(rng.device()) {}
 
 std::optional<Behaviour> EstimatorTrainer::FitBehaviour(TensorRng& rng) const {
   constexpr int64_t kMaxValues = 4'000'000;
@@ -71,22 +73,38 @@ Transitions EstimatorTrainer::Gather(const at::Tensor& numbers) const {
           .next_states = networks_.Features(observations_.index_select(0, rows + 1))};
 }
 
-EstimatorTrainer::Batch EstimatorTrainer::Sample(TensorRng& rng) const {
-  Transitions rows = Gather(rng.Below(transition_rows_.size(0), {settings_.batch_size}));
-  rows.actions = Perturb(rows.actions, rng);
-  return {std::move(rows), rng.Below(settings_.skills, {settings_.batch_size})};
+EstimatorTrainer::Draws EstimatorTrainer::Draw(int64_t number) const {
+  TensorRng rng(DeriveSeed(seed_, number, 0));
+  TensorRng policy_rng(DeriveSeed(seed_, number, 1));
+  const int64_t rows = settings_.batch_size;
+  const int64_t states = std::min(settings_.policy_states, rows);
+  const int64_t skills = std::min(settings_.policy_skills, settings_.skills);
+  return {.transitions = rng.Below(transition_rows_.size(0), {rows}),
+          .data_noise = rng.Normal({rows, actions_.size(1)}),
+          .skills = rng.Below(settings_.skills, {rows}),
+          .target_noise = rng.Normal({rows, actions_.size(1)}),
+          .policy_skills = std::get<1>(policy_rng.Uniform({states, settings_.skills}).topk(skills)),
+          .gradient_noise =
+              policy_rng.Normal({states, settings_.policy_draws, settings_.embedding_size}),
+          .policy_noise = policy_rng.Normal({states * skills, actions_.size(1)})};
 }
 
-at::Tensor EstimatorTrainer::Perturb(const at::Tensor& actions, TensorRng& rng) const {
-  return actions.add(rng.Normal(actions.sizes()), settings_.action_noise).clamp(-1, 1) *
+EstimatorTrainer::Batch EstimatorTrainer::Sample(const Draws& draws) const {
+  Transitions rows = Gather(draws.transitions);
+  rows.actions = Perturb(rows.actions, draws.data_noise);
+  return {std::move(rows), draws.skills};
+}
+
+at::Tensor EstimatorTrainer::Perturb(const at::Tensor& actions, const at::Tensor& noise) const {
+  return actions.add(noise, settings_.action_noise).clamp(-1, 1) *
          networks_.action_scaler.Varying();
 }
 
-at::Tensor EstimatorTrainer::ValueLoss(const Batch& batch, TensorRng& rng) const {
+at::Tensor EstimatorTrainer::ValueLoss(const Batch& batch, const Draws& draws) const {
   const at::Tensor now = networks_.WithSkills(batch.states, batch.skills);
   const at::Tensor next = networks_.WithSkills(batch.next_states, batch.skills);
   const at::Tensor futures = Columns(batch.states, future_columns_);
-  const at::Tensor skill_actions = Perturb(networks_.policy.Frozen()(now), rng);
+  const at::Tensor skill_actions = Perturb(networks_.policy.Frozen()(now), draws.target_noise);
 
   const at::Tensor target_psi = target_psi_(futures);
   const at::Tensor target_next_v = LogDensity(target_phi_v_(next), target_psi);
@@ -100,19 +118,18 @@ at::Tensor EstimatorTrainer::ValueLoss(const Batch& batch, TensorRng& rng) const
 }
 
 EstimatorTrainer::PolicyTerms EstimatorTrainer::PolicyLoss(const Batch& batch,
-                                                           TensorRng& rng) const {
-  const at::Tensor states = batch.states.slice(0, 0, settings_.policy_states);
-  const int64_t count = states.size(0);
-  const int64_t per_state = std::min(settings_.policy_skills, settings_.skills);
-  const at::Tensor skills = std::get<1>(rng.Uniform({count, settings_.skills}).topk(per_state));
+                                                           const Draws& draws) const {
+  const at::Tensor& skills = draws.policy_skills;
+  const int64_t count = skills.size(0);
+  const int64_t per_state = skills.size(1);
+  const at::Tensor states = batch.states.slice(0, 0, count);
   const at::Tensor embeddings = networks_.Embed(states);
-  const at::Tensor gradient = EmpowermentGradient(
-      embeddings, skills, rng.Normal({count, settings_.policy_draws, settings_.embedding_size}));
+  const at::Tensor gradient = EmpowermentGradient(embeddings, skills, draws.gradient_noise);
 
   const at::Tensor inputs =
       networks_.WithSkills(states.repeat_interleave(per_state, 0), skills.flatten());
   const at::Tensor mean = networks_.policy(inputs);
-  const at::Tensor actions = Perturb(mean, rng);
+  const at::Tensor actions = Perturb(mean, draws.policy_noise);
   const at::Tensor phi = phi_q_.Frozen()(at::cat({inputs, actions}, 1));
   const at::Tensor gain = at::dot(gradient.flatten(), phi.flatten()) /
                           (networks_.sigma() * static_cast<double>(settings_.skills));
@@ -120,27 +137,36 @@ EstimatorTrainer::PolicyTerms EstimatorTrainer::PolicyLoss(const Batch& batch,
       mean, batch.actions.slice(0, 0, count).repeat_interleave(per_state, 0), at::Reduction::Sum);
   return {.loss = ((alpha_.value() / 2 * cloning) - gain) / inputs.size(0),
           .actions = actions.detach().view({count, per_state, -1}),
-          .empowerment = networks_.readout(embeddings.slice(0, 0, 4)).mean()};
+          .embeddings = embeddings};
 }
 
-EstimatorTrainer::Losses EstimatorTrainer::Update(int64_t number, TrainingThreads& threads) {
-  TensorRng rng(DeriveSeed(seed_, number, 0), observations_.device());
-  TensorRng policy_rng(DeriveSeed(seed_, number, 1), observations_.device());
-  const Batch batch = Sample(rng);
-  Losses losses;
-  threads.Run([&] { losses.value = Backward(ValueLoss(batch, rng)); },
-              [&] {
-                const PolicyTerms terms = PolicyLoss(batch, policy_rng);
-                losses.policy = Backward(terms.loss);
-                alpha_.Adapt(batch.states.slice(0, 0, terms.actions.size(0)), terms.actions,
-                             terms.empowerment);
-              });
-  losses.cloning_weight = alpha_.value();
+void EstimatorTrainer::Update(int64_t number, TrainingThreads& threads) {
+  const auto [a, b, c, d, e, f, g] = Draw(number);
+  runner_.Run({a, b, c, d, e, f, g}, threads, [this](const std::vector<at::Tensor>& in) {
+    Step({in[0], in[1], in[2], in[3], in[4], in[5], in[6]});
+  });
+}
+
+void EstimatorTrainer::Step(const Draws& draws) {
+  const Batch batch = Sample(draws);
+  const auto learn_policy = [&] {
+    const PolicyTerms terms = PolicyLoss(batch, draws);
+    losses_[1].copy_(Backward(terms.loss));
+    if (!alpha_.adapts()) return;
+    alpha_.Adapt(batch.states.slice(0, 0, terms.actions.size(0)), terms.actions,
+                 networks_.readout.InStep(terms.embeddings.slice(0, 0, 4)).mean());
+  };
+  SideBySide({[&] { losses_[0].copy_(Backward(ValueLoss(batch, draws))); }, learn_policy});
   adam_.Step(settings_.learning_rate);
-  target_phi_q_.MoveTowards(phi_q_, settings_.polyak);
-  target_phi_v_.MoveTowards(networks_.phi_v, settings_.polyak);
-  target_psi_.MoveTowards(psi_, settings_.polyak);
-  return losses;
+  SideBySide({[&] { target_phi_q_.MoveTowards(phi_q_, settings_.polyak); },
+              [&] { target_phi_v_.MoveTowards(networks_.phi_v, settings_.polyak); },
+              [&] { target_psi_.MoveTowards(psi_, settings_.polyak); }});
+}
+
+EstimatorTrainer::Losses EstimatorTrainer::LastLosses() const {
+  return {.value = losses_[0].item<double>(),
+          .policy = losses_[1].item<double>(),
+          .cloning_weight = alpha_.value().item<double>()};
 }
 
 Matrix EstimatorTrainer::SampleEmpowerment(int64_t count) const {

@@ -80,17 +80,18 @@ absl::Status Train(EstimatorTrainer& trainer, ModelInfo& info, const TrainingJob
   absl::Time saved_at = absl::Now();
   std::string note;
   while (info.updates_done < job.settings.updates) {
-    const EstimatorTrainer::Losses losses = trainer.Update(info.updates_done++, threads);
+    trainer.Update(info.updates_done++, threads);
     const bool stopping = stop.stop_requested();
     const bool saving =
         stopping || absl::Now() - saved_at > absl::Seconds(job.settings.checkpoint_seconds);
     if (saving || info.updates_done % kReportInterval == 0 ||
         info.updates_done == job.settings.updates) {
+      const EstimatorTrainer::Losses losses = trainer.LastLosses();
       const Moments sample = Moments::Of(trainer.SampleEmpowerment(kReportStates));
       const TrainingReport report{.updates = info.updates_done,
-                                  .value_loss = losses.value.item<double>(),
-                                  .policy_loss = losses.policy.item<double>(),
-                                  .cloning_weight = losses.cloning_weight.item<double>(),
+                                  .value_loss = losses.value,
+                                  .policy_loss = losses.policy,
+                                  .cloning_weight = losses.cloning_weight,
                                   .mean_empowerment = sample.mean[0],
                                   .empowerment_deviation = sample.deviation[0]};
       if (!std::isfinite(report.value_loss + report.policy_loss + report.mean_empowerment)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/nn/operations.h"
 #include "services/learner/losses.h"
 
 namespace empower {
@@ -43,7 +44,8 @@ Agent::Agent(const LearnerSettings& settings, const PolicySpec& spec, const Mome
                      rng, 0.1)),
       temperature_(settings.temperature,
                    settings.target_entropy * static_cast<double>(spec.action_size), rng.device()),
-      adam_(Parameters()) {
+      adam_(Parameters()),
+      runner_(rng.device()) {
   averaged_.actor = policy_.actor.Clone();  // The scaler stays shared.
   if (settings.standardise) {
     policy_.scaler.Standardise(moments, spec.position_columns, settings.position_gain);
@@ -58,38 +60,30 @@ std::vector<at::Tensor> Agent::Parameters() const {
   return parameters;
 }
 
-at::Tensor Agent::CriticLoss(const AgentBatch& batch, const at::Tensor& states,
-                             Readings& readings) const {
-  const at::Tensor inputs = at::cat({states, batch.actions}, 1);
-  const at::Tensor goals = policy_.GoalFeatures(batch.critic_goals);
+at::Tensor Agent::CriticLoss(size_t head, const AgentBatch& batch, const at::Tensor& states) const {
   const auto contrast =
       settings_.critic_loss == "softmax" ? SoftmaxContrastiveLoss : BinaryContrastiveLoss;
-  at::Tensor critic = at::zeros({}, states.options());
-  for (size_t i = 0; i < phis_.size(); ++i) {
-    critic = critic + contrast(PairLogits(phis_[i](inputs), psis_[i](goals)));
-  }
-  at::Tensor bonus = at::zeros({}, states.options());
-  for (const Mlp& head : bonuses_) {
-    bonus = bonus + BonusLoss(head(inputs).squeeze(1), batch.bonus_targets);
-  }
+  return contrast(PairLogits(phis_[head](at::cat({states, batch.actions}, 1)),
+                             psis_[head](policy_.GoalFeatures(batch.critic_goals))));
+}
 
-  readings["critic_loss"] = critic.detach();
-  readings["bonus_loss"] = bonus.detach();
-  readings["bonus_target_variance"] =
-      BonusLoss(batch.bonus_targets.nanmean().nan_to_num(), batch.bonus_targets);
-  return critic + bonus;
+at::Tensor Agent::BonusHeadLoss(size_t head, const AgentBatch& batch,
+                                const at::Tensor& states) const {
+  return BonusLoss(bonuses_[head](at::cat({states, batch.actions}, 1)).squeeze(1),
+                   batch.bonus_targets);
 }
 
 at::Tensor Agent::ActorLoss(const AgentBatch& batch, const at::Tensor& states,
-                            const at::Tensor& noise, Readings& readings) const {
+                            const at::Tensor& noise, Readings* readings) const {
   const at::Tensor goals = policy_.GoalFeatures(batch.actor_goals);
   const SquashedGaussian policy = policy_.Policy(states, goals);
   const auto [actions, log_density] = policy.Draw(noise);
   // The actions as one term takes them, which records the mean length of that term's gradient.
-  const auto pulled = [&readings, drawn = actions](const char* name) {
-    const at::Tensor view = drawn.alias();
-    view.register_hook([&readings, name](const at::Tensor& gradient) {
-      readings[name] = at::linalg_vector_norm(gradient, 2, {1}).sum();
+  const auto pulled = [readings, drawn = actions](const char* name) {
+    if (readings == nullptr) return drawn;
+    at::Tensor view = drawn.alias();
+    view.register_hook([readings, name](const at::Tensor& gradient) {
+      (*readings)[name] = at::linalg_vector_norm(gradient, 2, {1}).sum();
     });
     return view;
   };
@@ -104,40 +98,73 @@ at::Tensor Agent::ActorLoss(const AgentBatch& batch, const at::Tensor& states,
   const at::Tensor loss = temperature_.Loss(log_density) - value -
                           (settings_.bonus_weight * bonus) + (settings_.anchor_weight * anchor);
 
-  readings["actor_loss"] = loss.detach();
-  readings["actor_value"] = value.detach();
-  readings["actor_bonus"] = bonus.detach();
-  readings["anchor_loss"] = anchor.detach();
-  readings["entropy"] = -log_density.detach().mean();
-  readings["temperature"] = temperature_.value();
+  if (readings != nullptr) {
+    readings->insert({{"actor_loss", loss.detach()},
+                      {"actor_value", value.detach()},
+                      {"actor_bonus", bonus.detach()},
+                      {"anchor_loss", anchor.detach()},
+                      {"entropy", -log_density.detach().mean()},
+                      {"temperature", temperature_.value()}});
+  }
   return loss;
 }
 
 void Agent::Update(const AgentBatch& batch, uint64_t seed, TrainingThreads& threads) {
-  const at::Tensor states = policy_.StateFeatures(batch.observations);
-  Readings readings;
-  Readings actor_readings;
-  threads.Run([&] { CriticLoss(batch, states, readings).backward(); },
-              [&] {
-                const at::Tensor noise =
-                    TensorRng(seed, states.device()).Normal(batch.actions.sizes());
-                ActorLoss(batch, states, noise, actor_readings).backward();
+  // Readings cost a few percent of a small update, but a CUDA graph cannot leave them out.
+  const bool measured = updates_++ % 8 == 0 || !UsesKernels(temperature_.parameters());
+  runner_.Run({batch.observations, batch.actions, batch.critic_goals, batch.actor_goals,
+               batch.bonus_targets, TensorRng(seed).Normal(batch.actions.sizes())},
+              threads, [&](const std::vector<at::Tensor>& in) {
+                Step({in[0], in[1], in[2], in[3], in[4]}, in[5], measured);
               });
+  if (measured) ++summed_updates_;
+}
+
+void Agent::Step(const AgentBatch& batch, const at::Tensor& noise, bool measured) {
+  const at::Tensor states = policy_.StateFeatures(batch.observations);
+  std::vector<Readings> readings(1 + phis_.size() + bonuses_.size());  // Each task has its own.
+  std::vector<std::function<void()>> tasks;
+  const auto add = [&](const auto& task) {
+    tasks.emplace_back([task, &own = readings[tasks.size()]] { task(own); });
+  };
+  add([&](Readings& own) {
+    ActorLoss(batch, states, noise, measured ? &own : nullptr).backward();
+  });
+  for (size_t head = 0; head < phis_.size(); ++head) {
+    add([&, head](Readings& own) {
+      own["critic_loss"] = Backward(CriticLoss(head, batch, states));
+    });
+  }
+  for (size_t head = 0; head < bonuses_.size(); ++head) {
+    add([&, head](Readings& own) {
+      own["bonus_loss"] = Backward(BonusHeadLoss(head, batch, states));
+    });
+  }
+  SideBySide(tasks);
   adam_.Step(settings_.learning_rate);
   averaged_.actor.MoveTowards(policy_.actor, settings_.averaging);
+  if (!measured) return;
 
-  readings.merge(actor_readings);
-  for (const auto& [name, value] : readings) {
-    at::Tensor& sum = sums_[name];
-    sum = sum.defined() ? sum + value : value;
+  readings.push_back(
+      {{"bonus_loss", at::zeros({}, states.options())},  // In case it has no heads.
+       {"bonus_target_variance",
+        BonusLoss(batch.bonus_targets.nanmean().nan_to_num(), batch.bonus_targets)}});
+  for (const Readings& own : readings) {
+    for (const auto& [name, reading] : own) {
+      if (!sums_.contains(name)) sums_[name] = at::zeros_like(reading);
+      sums_[name].add_(reading);
+    }
   }
-  ++summed_updates_;
 }
 
 std::map<std::string, double> Agent::TakeMeans() {
   const auto count = static_cast<double>(std::exchange(summed_updates_, 0));
+  updates_ = 0;
   std::map<std::string, double> means;
-  for (const auto& [name, sum] : std::exchange(sums_, {})) means[name] = sum.item<double>() / count;
+  for (const auto& [name, sum] : sums_) {
+    means[name] = sum.item<double>() / count;
+    sum.zero_();
+  }
   return means;
 }
 

@@ -10,7 +10,7 @@
 #include "lib/agents/goal_network.h"
 #include "lib/data/moments.h"
 #include "lib/nn/adam.h"
-#include "lib/nn/runtime.h"
+#include "lib/nn/step_runner.h"
 #include "services/learner/settings.h"
 
 namespace empower {
@@ -33,8 +33,9 @@ class Agent {
   Agent(const LearnerSettings& settings, const PolicySpec& spec, const Moments& moments,
         TensorRng rng);
 
+  // `batch` is on the CPU.
   void Update(const AgentBatch& batch, uint64_t seed, TrainingThreads& threads);
-  // The readings' means over the updates since the last call.
+  // The readings' means over the updates since the last call, or on the CPU over every eighth.
   std::map<std::string, double> TakeMeans();
   // Whether the weights are finite, and the readings since TakeMeans.
   bool IsFinite() const;
@@ -45,15 +46,17 @@ class Agent {
   // All that an update depends on.
   NamedTensors Tensors() const;
 
-  // The sum over heads of the contrastive loss and of B's squared error. `states` are features.
-  at::Tensor CriticLoss(const AgentBatch& batch, const at::Tensor& states,
-                        Readings& readings) const;
+  // One head's contrastive loss, and one head's squared error of B. `states` are features.
+  at::Tensor CriticLoss(size_t head, const AgentBatch& batch, const at::Tensor& states) const;
+  at::Tensor BonusHeadLoss(size_t head, const AgentBatch& batch, const at::Tensor& states) const;
   // mean [ α log π(a | s, g) − f₀(s, a, g) − β min B(s, a) ] + w AnchorLoss,  a ~ π(s, g).
+  // `readings` may be null. Those of the terms' pulls are filled in by the backward pass.
   at::Tensor ActorLoss(const AgentBatch& batch, const at::Tensor& states, const at::Tensor& noise,
-                       Readings& readings) const;
+                       Readings* readings) const;
 
  private:
   std::vector<at::Tensor> Parameters() const;
+  void Step(const AgentBatch& batch, const at::Tensor& noise, bool measured);
 
   LearnerSettings settings_;
   GoalNetwork policy_;
@@ -63,8 +66,10 @@ class Agent {
   std::vector<Mlp> bonuses_;  // Empty when β is 0.
   Temperature temperature_;
   Adam adam_;
+  StepRunner runner_;
 
   Readings sums_;
+  int64_t updates_ = 0;  // Since TakeMeans, like the next.
   int64_t summed_updates_ = 0;
 };
 

@@ -4,19 +4,21 @@
 
 #include <cmath>
 
+#include "lib/nn/operations.h"
+
 namespace empower {
 
 at::Tensor PairLogits(const at::Tensor& phi, const at::Tensor& psi) {
-  return at::mm(phi / std::sqrt(static_cast<double>(phi.size(1))), psi.t());
+  return InnerProducts(phi / std::sqrt(static_cast<double>(phi.size(1))), psi);
 }
 
 // −ln σ(f) = softplus(f) − f and −ln(1 − σ(f)) = softplus(f).
 at::Tensor BinaryContrastiveLoss(const at::Tensor& logits) {
-  return (at::softplus(logits).sum() - logits.trace()) / logits.numel();
+  return (SumSoftplus(logits) - logits.diagonal()).sum() / logits.numel();
 }
 
 at::Tensor SoftmaxContrastiveLoss(const at::Tensor& logits) {
-  const at::Tensor normaliser = logits.logsumexp(1);
+  const at::Tensor normaliser = LogSumExp(logits);
   return (normaliser - logits.diagonal() + (0.01 * normaliser * normaliser)).mean();
 }
 

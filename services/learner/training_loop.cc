@@ -14,18 +14,15 @@
 namespace empower {
 namespace {
 
-// On the CPU the result views the message.
-AgentBatch BatchOf(const v1::SampleResponse& message, const PolicySpec& spec, at::Device device) {
-  const auto on_device = [&](std::span<const float> values, int64_t columns) {
-    return View(values, columns).to(device);
-  };
+// The result views the message.
+AgentBatch BatchOf(const v1::SampleResponse& message, const PolicySpec& spec) {
   const std::vector<at::Tensor> goals =
-      on_device(message.goals(), 2 * std::ssize(spec.goal_columns)).chunk(2, 1);
-  return {.observations = on_device(message.observations(), spec.observation_size),
-          .actions = on_device(message.actions(), spec.action_size),
+      View(message.goals(), 2 * std::ssize(spec.goal_columns)).chunk(2, 1);
+  return {.observations = View(message.observations(), spec.observation_size),
+          .actions = View(message.actions(), spec.action_size),
           .critic_goals = goals.at(0),
           .actor_goals = goals.at(1),
-          .bonus_targets = on_device(message.bonus_targets(), 1).squeeze(1)};
+          .bonus_targets = View(message.bonus_targets(), 1).squeeze(1)};
 }
 
 class TrainingLoop {
@@ -35,7 +32,6 @@ class TrainingLoop {
       : job_(job),
         schedule_(job.schedule()),
         folder_(job.out),
-        device_(device),
         board_(board),
         metrics_(metrics),
         agent_(job.learner, job.policy_spec(), moments, TensorRng(job.seed, device)) {}
@@ -78,7 +74,7 @@ class TrainingLoop {
       ASSIGN_OR_RETURN(const v1::SampleResponse batch, batches.Next(update));
       waited.Increment(absl::ToDoubleSeconds(absl::Now() - asked_at));
 
-      agent_.Update(BatchOf(batch, agent_.policy().spec, device_), DeriveSeed(job_.seed, update, 1),
+      agent_.Update(BatchOf(batch, agent_.policy().spec), DeriveSeed(job_.seed, update, 1),
                     threads);
       history_.updates = update;
       history_.env_steps = batch.env_steps();
@@ -200,7 +196,6 @@ class TrainingLoop {
   const RunJob& job_;
   Schedule schedule_;
   RunFolder folder_;
-  at::Device device_;
   Board& board_;
   Metrics& metrics_;
   Agent agent_;

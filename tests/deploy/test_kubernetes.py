@@ -200,10 +200,8 @@ class Kubelet:
         get = main[probe]["httpGet"]
         port = next(p["containerPort"] for p in main["ports"] if p["name"] == get["port"])
         curl = ["ip", "netns", "exec", self.network.hub, "curl", "--fail", "--silent"]
-        return (
-            subprocess.run([*curl, f"http://{container.address}:{port}{get['path']}"]).returncode
-            == 0
-        )
+        url = f"http://{container.address}:{port}{get['path']}"
+        return subprocess.run([*curl, url], capture_output=True).returncode == 0
 
 
 def test_the_pods_of_the_base_finish_a_run(network, image, kubectl, repository, tmp_path):

@@ -77,7 +77,8 @@ class TrainerLossTest : public testing::Test {
   EstimatorTrainer trainer_{Info(), data_, TensorRng(0)};
   NamedTensors tensors_ = trainer_.Tensors();
   TensorRng rng_{3};
-  EstimatorTrainer::Batch batch_ = trainer_.Sample(rng_);
+  EstimatorTrainer::Draws draws_ = trainer_.Draw(5);
+  EstimatorTrainer::Batch batch_ = trainer_.Sample(draws_);
 };
 
 TEST_F(TrainerLossTest, ValueLossMatchesAPlainReference) {
@@ -92,7 +93,7 @@ TEST_F(TrainerLossTest, ValueLossMatchesAPlainReference) {
   const at::Tensor target_q = Density(Apply("training.target_phi_q", {s, z, pi}), target_psi);
   const at::Tensor expected =
       Ell(q, 0.9 * next_v) + Ell(q.diagonal(), 0.1 + (0.9 * next_v.diagonal())) + Ell(v, target_q);
-  EXPECT_LT(RelativeError(trainer_.ValueLoss(batch_, rng_), expected), 1e-5);
+  EXPECT_LT(RelativeError(trainer_.ValueLoss(batch_, draws_), expected), 1e-5);
 }
 
 TEST_F(TrainerLossTest, PolicyLossMatchesAPlainReference) {
@@ -109,12 +110,13 @@ TEST_F(TrainerLossTest, PolicyLossMatchesAPlainReference) {
     const at::Tensor cloning = (mean - batch_.actions[row]).square().sum(1);
     expected += ((0.05 / 2 * cloning) - (slope * moved).sum(1)).mean() / 4;
   }
-  EXPECT_NEAR(trainer_.PolicyLoss(batch_, rng_).loss.item<double>(), expected.item<double>(), 1e-4);
+  EXPECT_NEAR(trainer_.PolicyLoss(batch_, draws_).loss.item<double>(), expected.item<double>(),
+              1e-4);
 }
 
 TEST_F(TrainerLossTest, NoSampledPairSpansTwoEpisodes) {
   for (int draw = 0; draw < 20; ++draw) {
-    const EstimatorTrainer::Batch batch = trainer_.Sample(rng_);
+    const EstimatorTrainer::Batch batch = trainer_.Sample(trainer_.Draw(draw));
     const at::Tensor move = (batch.next_states - batch.states) / tensors_.at("input.factor");
     EXPECT_LE((move.abs() - (batch.actions.abs() / 10)).max().item<float>(), 0.01);
   }

@@ -63,11 +63,11 @@ TEST_F(QueryQueueTest, WaitingQueriesOfOneModelShareAPass) {
 }
 
 TEST_F(QueryQueueTest, ASmallQueryDoesNotWaitForAllOfALargeOne) {
-  constexpr int64_t kRows = Model::kSliceStates * 7 / 2;
-  Reply large = Send(model_, 0, kRows);
+  const int64_t rows = model_.slice_states() * 7 / 2;
+  Reply large = Send(model_, 0, rows);
   Reply small = Send(model_, 500, 1);
   gate_.Notify();
-  Expect(large, model_, 0, kRows);
+  Expect(large, model_, 0, rows);
   Expect(small, model_, 500, 1);
   EXPECT_THAT(passes_, ElementsAre(1, 1, 2, 1, 1));
 }

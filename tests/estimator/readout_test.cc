@@ -1,5 +1,6 @@
 #include "services/estimator/readout.h"
 
+#include "lib/nn/operations.h"
 #include "tests/support/empowerment.h"
 #include "tests/support/tensors.h"
 
@@ -58,6 +59,21 @@ TEST(ReadoutTest, AStateGetsTheSameValueInAnyBatch) {
   const at::Tensor together = readout(u);
   for (int64_t i = 0; i < 9; ++i) {
     EXPECT_NEAR(readout(u.narrow(0, i, 1)).item<float>(), together[i].item<float>(), 1e-5);
+  }
+}
+
+TEST(ReadoutTest, TheKernelAgreesWithBothPlainForms) {
+  TensorRng rng(1);
+  for (const int64_t size : {7, 32, 256}) {
+    const Readout readout(50, size, 64);
+    const at::Tensor u = rng.Normal({6, 50, size}) / std::sqrt(size) *
+                         at::tensor({0.1F, 1.0F, 2.0F, 5.0F, 9.0F, 90.0F}).view({6, 1, 1});
+    u[0][3][1] = std::nanf("");
+    const at::Tensor fused = readout(u);
+    const WithoutKernels no_kernels;
+    EXPECT_TRUE(fused[0].isnan().item<bool>());
+    EXPECT_TRUE(at::allclose(fused, readout(u), 0, 2e-5, /*equal_nan=*/true)) << fused;
+    EXPECT_TRUE(at::allclose(fused, readout.InStep(u), 0, 2e-5, /*equal_nan=*/true)) << fused;
   }
 }
 

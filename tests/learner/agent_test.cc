@@ -54,13 +54,13 @@ AgentBatch LineBatch(TensorRng& rng) {
 }
 
 TEST(AgentTest, LossesMatchAPlainReference) {
-  const Agent agent = LineAgent({.position_gain = 2,
-                                 .critic_heads = 2,
-                                 .critic_loss = "binary",
-                                 .temperature = 0.3,
-                                 .anchor_weight = 0.7,
-                                 .bonus_weight = 10,
-                                 .bonus_heads = 2});
+  Agent agent = LineAgent({.position_gain = 2,
+                           .critic_heads = 2,
+                           .critic_loss = "binary",
+                           .temperature = 0.3,
+                           .anchor_weight = 0.7,
+                           .bonus_weight = 10,
+                           .bonus_heads = 2});
   TensorRng rng(1);
   const AgentBatch batch = LineBatch(rng);
   const at::Tensor noise = rng.Normal({64, 1});
@@ -91,8 +91,12 @@ TEST(AgentTest, LossesMatchAPlainReference) {
 
   Agent::Readings readings;
   const at::Tensor states = agent.policy().StateFeatures(batch.observations);
-  EXPECT_LT(RelativeError(agent.CriticLoss(batch, states, readings), critic), 1e-5);
-  const at::Tensor loss = agent.ActorLoss(batch, states, noise, readings);
+  EXPECT_LT(RelativeError(agent.CriticLoss(0, batch, states) + agent.CriticLoss(1, batch, states) +
+                              agent.BonusHeadLoss(0, batch, states) +
+                              agent.BonusHeadLoss(1, batch, states),
+                          critic),
+            1e-5);
+  const at::Tensor loss = agent.ActorLoss(batch, states, noise, &readings);
   EXPECT_LT(RelativeError(loss, actor), 1e-4);
 
   loss.backward();
@@ -109,8 +113,13 @@ TEST(AgentTest, LossesMatchAPlainReference) {
       1e-4);
   EXPECT_LT(RelativeError(readings.at("anchor_pull"), pull(0.7 * (free - batch.actions).square())),
             1e-4);
-  EXPECT_LT(RelativeError(readings.at("bonus_target_variance"), batch.bonus_targets.var(false)),
-            1e-4);
+
+  TrainingThreads threads(1);
+  agent.Update(batch, 0, threads);
+  const std::map<std::string, double> means = agent.TakeMeans();
+  EXPECT_NEAR(means.at("bonus_target_variance"), batch.bonus_targets.var(false).item<double>(),
+              1e-5);
+  EXPECT_NEAR(means.at("critic_loss") + means.at("bonus_loss"), critic.item<double>(), 1e-4);
 }
 
 // The mean actions at 0 for the goals −0.4 and 0.4, through a published policy.

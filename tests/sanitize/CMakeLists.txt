@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS ../fuzz/*.cc ../replay/*.cc ../support/*.cc)
 list(APPEND sources
   ../base/threads_test.cc ../data/checkpoint_test.cc ../data/tensor_file_test.cc
   ../estimator/query_queue_test.cc ../learner/evaluation_queue_test.cc ../nn/mlp_test.cc
-  ../nn/runtime_test.cc mutex.cc)
+  ../nn/operations_test.cc mutex.cc)
 list(APPEND sources ../../cli/process.cc
   ../../services/learner/evaluation_queue.cc ../../services/learner/handler.cc)
 add_executable(empower_sanitized EXCLUDE_FROM_ALL ${sources})

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <mutex>
 
+#include "lib/envs/maze/stepper.h"
+
 namespace empower {
 namespace {
 
@@ -61,7 +63,7 @@ bool MazeSimulation::Step(std::span<const double> action) {
   }
   for (int i = 0; i < kPhysicsSteps; ++i) {
     PlaceWalls();
-    mj_step(model_.get(), data_.get());
+    StepQuickly(*model_, *data_);
   }
   // MuJoCo checks a state only on entering a step, and resets a bad one to something that looks
   // fine, so check the last state too and go by the counters.

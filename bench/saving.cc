@@ -1,0 +1,56 @@
+#include <absl/log/absl_check.h>
+#include <benchmark/benchmark.h>
+#include <unistd.h>
+
+#include <cmath>
+
+#include "bench/fixtures.h"
+#include "lib/base/random.h"
+#include "services/learner/agent.h"
+#include "services/learner/run_folder.h"
+
+namespace empower {
+namespace {
+
+RunJob Job() {
+  return {.world = FindWorld("antmaze-medium").value(),
+          .out = fs::temp_directory_path() / absl::StrCat("empower-bench-", getpid())};
+}
+
+// The argument multiplies the number of weights.
+void SavingCheckpoint(benchmark::State& state) {
+  RunJob job = Job();
+  job.learner.width =
+      std::lround(static_cast<double>(job.learner.width) * std::sqrt(state.range(0)));
+  const Agent agent(job.learner, job.policy_spec(), Moments::Of(AntData().observations),
+                    TensorRng(0));
+  while (state.KeepRunning()) {
+    TensorFile file;
+    SaveTensors(agent.Tensors(), file);
+    ABSL_CHECK(file.IsFinite());
+    ABSL_CHECK_OK(RunFolder(job.out).checkpoint().Save(file));
+  }
+  fs::remove_all(job.out);
+}
+BENCHMARK(SavingCheckpoint)->Arg(1)->Arg(10)->UseRealTime();
+
+// The argument multiplies the 100 episodes that are drawn.
+void SavingReport(benchmark::State& state) {
+  const RunJob job = Job();
+  const Matrix& states = AntData().observations;
+  Rng rng(0);
+  Evaluation last{.episodes = std::vector<EvaluatedEpisode>(100 * state.range(0))};
+  for (EvaluatedEpisode& episode : last.episodes) {
+    const int64_t first = (1001 * rng.Below(12)) + rng.Below(600);
+    for (int64_t row = first; row < first + 400; row += 4)
+      episode.path.push_back(job.world->spec().PositionOf(states.Row(row)));
+  }
+  History history;
+  history.Record({{"success", 0}});
+  while (state.KeepRunning()) ABSL_CHECK_OK(RunFolder(job.out).Finish(job, history, last));
+  fs::remove_all(job.out);
+}
+BENCHMARK(SavingReport)->Arg(1)->Arg(10)->UseRealTime();
+
+}  // namespace
+}  // namespace empower

@@ -1,0 +1,48 @@
+#include "lib/envs/maze/stepper.h"
+
+#include <span>
+
+#include "lib/base/random.h"
+#include "lib/envs/maze/models.h"
+#include "tests/support/testing.h"
+
+namespace empower {
+namespace {
+
+// Thrown about beside a wall's corner, so that it lands on its back and wedges its legs.
+TEST(StepperTest, AgreesWithMujocosOwnStepWhenThatIsSolvedExactly) {
+  for (const Body body : {Body::kAnt, Body::kPoint}) {
+    const ModelPtr model = BuildModel(body, 1);
+    model->opt.tolerance = 0;
+    model->opt.ls_tolerance = 1e-6;
+    const auto make = [&] {
+      return std::unique_ptr<mjData, decltype(&mj_deleteData)>(mj_makeData(model.get()),
+                                                               mj_deleteData);
+    };
+    const auto quick = make();
+    const auto own = make();
+    Rng rng(0);
+    int wall_contacts = 0;
+    for (int step = 0; step < 3000; ++step) {
+      if (step % 60 == 0) {
+        mj_resetData(model.get(), quick.get());
+        for (double& speed : std::span(quick->qvel, model->nv)) speed = 4 * rng.Normal();
+        quick->qpos[0] = 3;
+        quick->qpos[1] = rng.Uniform(0, 3);
+        quick->qvel[0] = -3;
+      }
+      for (double& control : std::span(quick->ctrl, model->nu)) control = rng.Uniform(-1.5, 1.5);
+      mj_copyData(own.get(), model.get(), quick.get());
+      StepQuickly(*model, *quick);
+      mj_step(model.get(), own.get());
+      for (int i = 0; i < model->nq; ++i) ASSERT_NEAR(quick->qpos[i], own->qpos[i], 1e-9) << step;
+      for (int i = 0; i < model->nv; ++i) ASSERT_NEAR(quick->qvel[i], own->qvel[i], 1e-9) << step;
+      for (const mjContact& contact : std::span(own->contact, own->ncon))
+        wall_contacts += contact.geom[1] == kFirstWallGeom ? 1 : 0;
+    }
+    EXPECT_GT(wall_contacts, 50);
+  }
+}
+
+}  // namespace
+}  // namespace empower

@@ -1,0 +1,163 @@
+// The two trainings, in each of the ways that they can be computed.
+
+#include <ATen/record_function.h>
+
+#include <sstream>
+
+#include "lib/nn/operations.h"
+#include "services/estimator/model.h"
+#include "services/estimator/trainer.h"
+#include "services/learner/agent.h"
+#include "tests/support/tensors.h"
+#include "tests/support/toys.h"
+
+namespace empower {
+namespace {
+
+constexpr int64_t kRows = 300;  // Several blocks.
+
+struct Training {
+  std::function<void(int64_t, TrainingThreads&)> update;
+  std::function<std::vector<double>()> losses;
+};
+
+Training Estimating(at::Device device, bool like_paper) {
+  static const Dataset kData = RandomWalks(5, 40, 0);
+  ModelInfo info{.settings = SmallEstimator(0),
+                 .observation_size = 2,
+                 .action_size = 2,
+                 .position_columns = {1}};
+  info.settings.batch_size = kRows;
+  info.settings.behaviour_updates = 5;
+  if (like_paper) info.settings.skill_spread = 0;
+  const auto trainer = std::make_shared<EstimatorTrainer>(info, kData, TensorRng(0, device));
+  return {.update = std::bind_front(&EstimatorTrainer::Update, trainer), .losses = [=] {
+            const auto [value, policy, alpha] = trainer->LastLosses();
+            return std::vector<double>{value, policy, alpha,
+                                       trainer->SampleEmpowerment(1).values[0]};
+          }};
+}
+
+Training Learning(at::Device device, bool like_paper) {
+  const int64_t heads = like_paper ? 2 : 1;
+  const LearnerSettings settings{.width = 32,
+                                 .embedding_size = 8,
+                                 .learning_rate = 3e-3,
+                                 .critic_heads = heads,
+                                 .critic_loss = like_paper ? "binary" : "softmax",
+                                 .bonus_heads = heads,
+                                 .bonus_width = 16};
+  const PolicySpec spec{.observation_size = 3,
+                        .action_size = 2,
+                        .position_columns = {0, 2},
+                        .goal_columns = {0, 2},
+                        .position_octaves = 2,
+                        .width = 32,
+                        .depth = 2};
+  const auto agent = std::make_shared<Agent>(
+      settings, spec, Moments{.mean = {0, 1, 2}, .deviation = {1, 2, 3}}, TensorRng(0, device));
+  return {.update =
+              [=](int64_t number, TrainingThreads& threads) {
+                TensorRng rng(number);
+                agent->Update(
+                    {rng.Normal({kRows, 3}), rng.Uniform({kRows, 2}), rng.Normal({kRows, 2}),
+                     rng.Normal({kRows, 2}), rng.Normal({kRows}).sqrt()},
+                    number, threads);
+              },
+          .losses =
+              [=] {
+                std::vector<double> means;
+                for (const auto& [name, mean] : agent->TakeMeans()) means.push_back(mean);
+                return means;
+              }};
+}
+
+class DevicesTest : public testing::TestWithParam<std::tuple<bool, bool>> {
+ protected:
+  static Training Start(at::Device device) {
+    const auto [estimator, like_paper] = GetParam();
+    return (estimator ? Estimating : Learning)(device, like_paper);
+  }
+
+  // The losses of each of ten updates, which is well past a graph's recording.
+  static std::vector<double> Curve(at::Device device, int cores) {
+    const Training training = Start(device);
+    TrainingThreads threads(cores);
+    std::vector<double> curve;
+    for (int64_t update = 0; update < 10; ++update) {
+      training.update(update, threads);
+      std::ranges::copy(training.losses(), std::back_inserter(curve));
+    }
+    return curve;
+  }
+};
+
+TEST_P(DevicesTest, AnyNumberOfCoresGivesTheSameBits) {
+  EXPECT_EQ(Curve(at::kCPU, 0), Curve(at::kCPU, 1));
+}
+
+TEST_P(DevicesTest, TheFormsThatAGpuRunsAgreeWithTheKernels) {
+  const std::vector<double> fused = Curve(at::kCPU, 1);
+  const WithoutKernels no_kernels;
+  EXPECT_THAT(Curve(at::kCPU, 1), testing::Pointwise(testing::DoubleNear(1e-3), fused));
+}
+
+TEST_P(DevicesTest, CudaAgreesWithTheCpu) {
+  if (!at::hasCUDA()) GTEST_SKIP() << "no GPU";
+  EXPECT_THAT(Curve(at::kCUDA, 1),
+              testing::Pointwise(testing::DoubleNear(0.02), Curve(at::kCPU, 1)));
+}
+
+// The outermost LibTorch operations that `body` calls, with their shapes and constants.
+std::vector<std::string> OperationsOf(const std::function<void()>& body) {
+  static std::vector<std::string> operations;
+  static int depth = 0;
+  const auto enter = [](const at::RecordFunction& call) -> std::unique_ptr<at::ObserverContext> {
+    if (!std::string_view(call.name()).starts_with("aten::") || depth++ > 0) return nullptr;
+    std::ostringstream text;
+    text << call.name();
+    for (const c10::IValue& input : call.inputs()) {
+      if (input.isTensor() && input.toTensor().defined()) text << ' ' << input.toTensor().sizes();
+      if (input.isScalar()) text << ' ' << input;
+    }
+    operations.push_back(text.str());
+    return nullptr;
+  };
+  const auto leave = [](const at::RecordFunction& call, at::ObserverContext*) {
+    if (std::string_view(call.name()).starts_with("aten::")) --depth;
+  };
+  const auto handle =
+      at::addThreadLocalCallback(at::RecordFunctionCallback(enter, leave).needsInputs(true));
+  body();
+  at::removeCallback(handle);
+  return std::exchange(operations, {});
+}
+
+TEST_P(DevicesTest, AStepIsFitToBeACudaGraph) {
+  const Training training = Start(at::kCPU);
+  const WithoutKernels no_kernels;
+  TrainingThreads threads(1);
+  training.update(0, threads);
+  const std::vector<std::string> second = OperationsOf([&] { training.update(1, threads); });
+  const auto reads_back =
+      testing::ContainsRegex("^aten::(item|_local_scalar|is_nonzero|nonzero|equal)");
+  EXPECT_THAT(OperationsOf([&] { training.losses(); }), testing::Contains(reads_back));
+  EXPECT_THAT(second, AllOf(testing::Contains(StartsWith("aten::_fused_adam_")),
+                            Not(testing::Contains(reads_back))));
+  EXPECT_EQ(OperationsOf([&] { training.update(2, threads); }), second);
+}
+
+INSTANTIATE_TEST_SUITE_P(Trainings, DevicesTest,
+                         testing::Combine(testing::Bool(), testing::Bool()));
+
+TEST(CudaTest, QueriesAgreeWithTheCpu) {
+  if (!at::hasCUDA()) GTEST_SKIP() << "no GPU";
+  const fs::path path = fs::path(EMPOWER_FIXTURES) / "v1/model.safetensors";
+  const Matrix states = RandomWalks(20, 100, 0).observations;
+  EXPECT_THAT(Must(Must(Model::Load(path, "cuda")).Empowerment(states)),
+              testing::Pointwise(testing::FloatNear(0.01F),
+                                 Must(Must(Model::Load(path, "cpu")).Empowerment(states))));
+}
+
+}  // namespace
+}  // namespace empower
