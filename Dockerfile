@@ -16,7 +16,8 @@ RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp empower \
     && install -d -o empower -g empower /data /models /replay /runs \
     && install -d -o empower -g empower -m 750 /secrets
 COPY --from=build /opt/empower /opt/empower
-ENV PATH=/opt/empower/bin:$PATH HOME=/tmp
+# Some clusters mount NVIDIA's driver at that library path.
+ENV PATH=/opt/empower/bin:$PATH HOME=/tmp LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 USER 10001:10001
 WORKDIR /runs
 ENTRYPOINT ["empower"]

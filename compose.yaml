@@ -3,6 +3,7 @@ name: empower
 
 x-image: &image
   image: empower:0.1.0
+  platform: linux/amd64
   pull_policy: never
   read_only: true
   tmpfs: [/tmp]
@@ -91,7 +92,7 @@ services:
        *preset, --config=/etc/empower.yaml, --metrics=0.0.0.0:9100, --secrets=/secrets]
     volumes: [*secrets, *settings]
 
-  # The next two can read their own secrets through the group, and no others.
+  # Through the group, these two can read metrics.token and grafana.password, but no other secret.
   prometheus:
     image: prom/prometheus:v2.53.4
     restart: unless-stopped

@@ -92,7 +92,7 @@ absl::Status LocalServices::Failure(const Service& service, int exit_status) con
 }
 
 std::string LocalServices::Cause(const Service& service, int exit_status) const {
-  if (exit_status == 0) return "it stopped before the run was finished";
+  if (exit_status == 0 || exit_status == 130) return "it stopped before the run was finished";
   if (!IsError(exit_status)) return absl::StrCat("it died of signal ", exit_status - 128);
   const std::string log = ReadFile(LogOf(service.name)).value_or("");
   const std::string_view text = absl::StripTrailingAsciiWhitespace(log);

@@ -161,6 +161,11 @@ absl::Status Watch(LocalServices& services, const std::string& address, const Ru
   return CheckNotStopped(stop);
 }
 
+absl::StatusOr<bool> IsFinished(const RunFolder& folder, const RunJob& job) {
+  ASSIGN_OR_RETURN(const OutputLock no_learner, OutputLock::Take(folder.checkpoint().path()));
+  return folder.IsFinished(job);
+}
+
 absl::Status Learn(const RunCommand& command, const Settings& settings,
                    const std::stop_token& stop) {
   const RunFolder folder(command.run.out);
@@ -206,7 +211,7 @@ absl::StatusOr<Result> RunCommand::Run(const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const RunJob job, run.Job(settings));
   ASSIGN_OR_RETURN(const OutputLock lock, Prepare(*this, job, settings, stop));
   const RunFolder folder(run.out);
-  ASSIGN_OR_RETURN(const bool finished, folder.IsFinished(job));
+  ASSIGN_OR_RETURN(const bool finished, IsFinished(folder, job));
   if (!finished) RETURN_IF_ERROR(Learn(*this, settings, stop));
   ASSIGN_OR_RETURN(const RunSummary summary, folder.Summary());
   ASSIGN_OR_RETURN(const Json json, ReadJson(folder.summary()));

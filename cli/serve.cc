@@ -36,7 +36,7 @@ absl::StatusOr<Result> ServeCommand::Run(const std::stop_token& stop) const {
     std::cout << Json{{"grpc", bound.grpc}, {"metrics", bound.metrics}} << '\n' << std::flush;
   };
   absl::Status status = Serve(where, stop);
-  if (!status.ok() && !absl::IsCancelled(status)) return status;
+  if (!status.ok() && (is_job() || !absl::IsCancelled(status))) return status;
   return Result();
 }
 

@@ -15,7 +15,7 @@ inline constexpr const char* kReplayAddress = "127.0.0.1:50052";
 inline constexpr const char* kLearnerAddress = "127.0.0.1:50053";
 
 // What the four services share. Once listening, a service prints one line of JSON with its `grpc`
-// and `metrics` addresses. Being told to stop is a success.
+// and `metrics` addresses. Being told to stop is a success unless it is a job.
 struct ServeCommand : Command {
   Endpoints endpoints;
 
@@ -25,6 +25,8 @@ struct ServeCommand : Command {
   absl::StatusOr<Result> Run(const std::stop_token& stop) const final;
   bool has_json() const final { return false; }
 
+  // Whether an orchestrator takes its success to mean that its work is done.
+  virtual bool is_job() const { return false; }
   virtual void DeclareOwn(Flags& flags) = 0;
   virtual absl::Status Serve(const Endpoints& where, const std::stop_token& stop) const = 0;
 };
@@ -35,6 +37,7 @@ struct ServeEstimatorCommand final : ServeCommand {
   bool train_only = false;
 
   ServeEstimatorCommand() : ServeCommand(kEstimatorAddress) {}
+  bool is_job() const override { return train_only; }
   void DeclareOwn(Flags& flags) override;
   absl::Status Serve(const Endpoints& where, const std::stop_token& stop) const override;
 };
@@ -66,6 +69,7 @@ struct ServeActorCommand final : ServeCommand {
   SettingsFlags settings;
 
   ServeActorCommand() : ServeCommand("127.0.0.1:0") {}
+  bool is_job() const override { return true; }
   void DeclareOwn(Flags& flags) override;
   absl::Status Serve(const Endpoints& where, const std::stop_token& stop) const override;
 };

@@ -4,6 +4,8 @@ x-image: &image
 
 x-gpu: &gpu
   <<: *image
+  # So that a GPU that cannot be used is an error, not a run on the CPU.
+  entrypoint: [sh, -c, 'exec empower "$$@" --device=cuda', sh]
   deploy: {resources: {reservations: {devices: [{driver: nvidia, count: 1, capabilities: [gpu]}]}}}
 
 services:

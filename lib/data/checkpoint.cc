@@ -6,7 +6,10 @@ namespace empower {
 
 absl::StatusOr<TensorFile> Checkpoint::Load() const {
   absl::StatusOr<TensorFile> newest = TensorFile::Load(path_, format_);
-  if (newest.ok()) return newest;
+  // A file that merely cannot be read just now is not damaged.
+  const absl::Status& status = newest.status();
+  if (!absl::IsDataLoss(status) && !absl::IsInvalidArgument(status) && !absl::IsNotFound(status))
+    return newest;
   absl::StatusOr<TensorFile> older = TensorFile::Load(previous(), format_);
   if (!older.ok()) return newest;
   ABSL_LOG(ERROR) << newest.status().message() << "; going on from the checkpoint before it";

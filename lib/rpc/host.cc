@@ -157,6 +157,8 @@ absl::StatusOr<int> Host::StartGrpc(const Endpoints& endpoints, Service& service
       // Otherwise a second server would silently share the port and take half of the calls.
       .AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0)
       .AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000)
+      .AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000)
+      .AddChannelArgument("grpc.http2.ping_timeout_ms", 20'000)
       .AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 1'000);
   // Callers look a name up again only when they reconnect, which is how they find new replicas.
   // Calls in progress go on over the old connection.

@@ -30,7 +30,7 @@ absl::StatusOr<QueryQueue::Place> QueryQueue::Admit(int64_t rows) {
   // An idle queue takes any query, so that no size is refused for ever.
   const bool full =
       queries_ >= settings_.max_queries || (queries_ > 0 && states_ + rows > settings_.max_states);
-  const bool shed = now - refused_at_ < absl::Seconds(1) && states_ > settings_.max_states / 16 &&
+  const bool shed = now - refused_at_ < absl::Seconds(1) && states_ > settings_.max_states / 4 &&
                     rows > kSmallQueryStates;
   if (full || shed) {
     refused_at_ = now;

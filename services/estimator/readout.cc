@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "lib/nn/kernels.h"
 #include "lib/nn/loss_kernels.h"
@@ -44,12 +43,11 @@ at::Tensor SafeMeanLog(const at::Tensor& embeddings, const at::Tensor& draws) {
 
 at::Tensor PlainMeanLog(const at::Tensor& u, const at::Tensor& draws) {
   const at::Tensor p = at::matmul(u, draws);
-  const std::vector<float> largest = ToVector(p.flatten(1).amax(1));
+  const at::Tensor distant = (p.flatten(1).amax(1) > kSafeExponent).nonzero().flatten();
   const at::Tensor means = at::bmm(LogOverlap(u, u).exp_(), p.exp_()).log_().flatten(1).mean(1);
-  for (int64_t i = 0; i < u.size(0); ++i) {
-    if (largest[i] > kSafeExponent)
-      means.narrow(0, i, 1).copy_(SafeMeanLog(u.narrow(0, i, 1), draws));
-  }
+  if (distant.size(0) == 0) return means;
+  for (const at::Tensor& some : distant.split(32))
+    means.index_copy_(0, some, SafeMeanLog(u.index_select(0, some), draws));
   return means;
 }
 

@@ -45,6 +45,10 @@ void EpisodeStore::Touch(uint64_t id, absl::Time now) {
   if (const auto open = open_.find(id); open != open_.end()) open->second = now;
 }
 
+void EpisodeStore::TouchAll(absl::Time now) {
+  for (auto& [id, heard_at] : open_) heard_at = now;
+}
+
 bool EpisodeStore::Remove(uint64_t id) {
   if (removed_.insert(id).second) removal_order_.push_back(id);
   if (std::ssize(removal_order_) > kRememberedRemovals) {

@@ -39,6 +39,7 @@ class EpisodeStore {
   Outcome Add(const Chunk& chunk, absl::Time now);
   // Notes that the episode's actor is alive.
   void Touch(uint64_t id, absl::Time now);
+  void TouchAll(absl::Time now);
   // Returns whether the episode was there. Its later chunks are abandoned either way.
   bool Remove(uint64_t id);
   // Removes the oldest episodes until the rest fit, and returns their ids.

@@ -14,20 +14,33 @@ constexpr int64_t kQueryStates = 2000;
 
 using Estimator = Peer<v1::EstimatorService>;
 
+absl::StatusOr<v1::GetModelInfoResponse> ModelOf(const Estimator& estimator,
+                                                 const std::stop_token& stop) {
+  return estimator.Call(&Estimator::Stub::GetModelInfo, v1::GetModelInfoRequest(), stop);
+}
+
 absl::StatusOr<std::vector<float>> Score(const Estimator& estimator, const std::string& model_id,
                                          const Matrix& states, const std::stop_token& stop) {
+  const auto other_model = [&](const std::string& id) {
+    return Refused(estimator.name, " now serves model ", id, ", but the targets come from ",
+                   model_id);
+  };
   std::vector<float> values;
   for (int64_t first = 0; first < states.rows(); first += kQueryStates) {
     v1::QueryRequest request;
     const int64_t rows = std::min(kQueryStates, states.rows() - first);
     request.mutable_packed_states()->set_width(static_cast<int32_t>(states.columns));
     request.mutable_packed_states()->set_values(BytesOf(states.Rows(first, rows)));
-    ASSIGN_OR_RETURN(const v1::QueryResponse response,
-                     estimator.Call(&Estimator::Stub::Query, request, stop));
-    if (response.model_id() != model_id || response.empowerment_size() != rows) {
-      return Refused(estimator.name, " now serves model ", response.model_id(),
-                     ", but the targets come from ", model_id);
+    const absl::StatusOr<v1::QueryResponse> answer =
+        estimator.Call(&Estimator::Stub::Query, request, stop);
+    if (absl::IsInvalidArgument(answer.status())) {
+      // It is the states' fault only if the model is still ours.
+      ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model, ModelOf(estimator, stop));
+      if (model.model_id() != model_id) return other_model(model.model_id());
     }
+    ASSIGN_OR_RETURN(const v1::QueryResponse response, answer);
+    if (response.model_id() != model_id || response.empowerment_size() != rows)
+      return other_model(response.model_id());
     values.insert(values.end(), response.empowerment().begin(), response.empowerment().end());
   }
   return values;
@@ -39,9 +52,7 @@ absl::StatusOr<RemoteScorer> ConnectScorer(const std::string& address,
                                            const Credentials& credentials, const Dataset& dataset,
                                            const std::stop_token& stop) {
   const auto estimator = std::make_shared<Estimator>("the estimator", address, credentials);
-  ASSIGN_OR_RETURN(
-      const v1::GetModelInfoResponse model,
-      estimator->Call(&Estimator::Stub::GetModelInfo, v1::GetModelInfoRequest(), stop));
+  ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model, ModelOf(*estimator, stop));
   if (model.observation_size() != dataset.observations.columns) {
     return Invalid("the dataset's observations have ", dataset.observations.columns,
                    " values, but ", estimator->name, " takes ", model.observation_size());

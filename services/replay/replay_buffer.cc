@@ -172,6 +172,11 @@ absl::Status ReplayBuffer::CloseIdle(absl::Time now) {
   return Store(std::move(closers), now).status();
 }
 
+void ReplayBuffer::Wake(absl::Time now) {
+  const absl::MutexLock lock(mu_);
+  store_.TouchAll(now);
+}
+
 ReplayBuffer::Stats ReplayBuffer::stats() const {
   const absl::MutexLock lock(mu_);
   Stats stats = stats_;

@@ -49,6 +49,8 @@ class ReplayBuffer {
   absl::Status ScoreNext(const Scorer& score, absl::Duration patience);
   // Truncates the episodes whose actors have gone silent.
   absl::Status CloseIdle(absl::Time now);
+  // Forgives all silence so far, because replay itself was not listening.
+  void Wake(absl::Time now);
 
   const OfflineData& offline() const { return offline_; }
   Stats stats() const;

@@ -76,8 +76,11 @@ absl::Status ServeReplay(const Endpoints& endpoints, const ReplayJob& job,
     return absl::OkStatus();
   };
   const auto tend = [&]() -> absl::Status {
+    absl::Time last = absl::InfinitePast();
     do {
-      RETURN_IF_ERROR(buffer->CloseIdle(absl::Now()));
+      const absl::Time now = absl::Now();
+      if (now - std::exchange(last, now) > absl::Seconds(5)) buffer->Wake(now);
+      RETURN_IF_ERROR(buffer->CloseIdle(now));
       Export(buffer->stats(), metrics);
     } while (SleepUnlessStopped(5 * kTick, tasks.stop()));
     return absl::OkStatus();

@@ -28,6 +28,7 @@ Training Estimating(at::Device device, bool like_paper) {
                  .action_size = 2,
                  .position_columns = {1}};
   info.settings.batch_size = kRows;
+  info.settings.embedding_size = 12;  // More than the skills, so the read-out reduces it.
   info.settings.behaviour_updates = 5;
   if (like_paper) info.settings.skill_spread = 0;
   const auto trainer = std::make_shared<EstimatorTrainer>(info, kData, TensorRng(0, device));

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from cluster import ENV, until
+from ledger import Ledger
 
 NAMESPACE = ["unshare", "--map-root-user", "--mount"]
 
@@ -143,3 +144,22 @@ def test_sizes_are_checked_before_memory_is_taken(product, model, clean, tmp_pat
     assert "over the limit" in refusal("settings", "--config", tmp_path / "huge")
     (tmp_path / "comma.yaml").write_text(",")
     assert "line 1" in refusal("settings", "--config", tmp_path / "comma.yaml")
+
+
+def test_an_estimator_of_another_width_costs_no_episode(product, cluster):
+    estimator = cluster.estimator()
+    replay = cluster.replay(estimator.address)
+    ledger = Ledger(replay.address)
+    cluster.actor(ledger.address, cluster.learner(replay.address, 10**9).address)
+    until("steps", lambda: ledger.steps)
+    estimator.kill()
+    with np.load(cluster.data) as data:
+        np.savez(
+            cluster.folder / "wide", **dict(data, observations=np.tile(data["observations"], 2))
+        )
+    product.train(cluster.folder / "wide.npz", other := cluster.folder / "other")
+    estimator.command = [product.program, "serve", "estimator", f"--model={other}"]
+    estimator.start()
+    assert replay.process.wait(60) == 1
+    assert "but the targets come from" in replay.log.read_text()
+    assert ledger.audit(cluster.store)["lost"] == 0

@@ -259,3 +259,13 @@ def test_not_even_a_frozen_service_outlives_run(cluster, how):
     run.process.wait(10)
     until("the services to end", lambda: not any(map(is_alive, children.values())), 10)
     assert (cluster.run / "checkpoint.safetensors").exists() == (how == signal.SIGTERM)
+
+
+def test_a_job_that_is_stopped_early_does_not_report_success(cluster):
+    training = [f"--data={cluster.data}", f"--model={cluster.model}", "--train-only"]
+    trainer = cluster.serve("estimator", *training, "--steps=1e9")
+    trainer.process.terminate()
+    assert trainer.process.wait(10) == 130
+    actor = cluster.actor(trainer.address, trainer.address)  # Nothing is there now.
+    actor.process.terminate()
+    assert actor.process.wait(10) == 130

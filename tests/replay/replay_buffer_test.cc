@@ -185,6 +185,13 @@ TEST_F(ReplayBufferTest, ASilentActorsEpisodeIsTruncatedAndScored) {
   EXPECT_THAT(Add(NumberedChunk(11, 5, 5)), testing::IsEmpty());
 }
 
+TEST_F(ReplayBufferTest, ReplaysOwnAbsenceIsNotHeldAgainstActors) {
+  Add(NumberedChunk(10, 0, 5));
+  buffer_->Wake(kStart + absl::Hours(1));
+  Must(buffer_->CloseIdle(kStart + absl::Hours(1)));
+  EXPECT_THAT(Add(NumberedChunk(10, 5, 5)), testing::IsEmpty());
+}
+
 TEST_F(ReplayBufferTest, AChunkAfterAGapIsNotStored) {
   Add(NumberedChunk(10, 0, 5));
   EXPECT_THAT(Add(NumberedChunk(10, 6, 5)), ElementsAre(10));

@@ -22,7 +22,12 @@ spec:
       initContainers:
         - name: data
           image: empower
-          command: [provide-data, $(ENV), /shared/$(DATASET)]
+          command:
+            - sh
+            - -c
+            - |
+              until [ "$DATASET" = collected.npz ] || [ -e "/shared/$DATASET" ]; do sleep 2; done
+              exec provide-data "$ENV" "/shared/$DATASET"
           envFrom: [{configMapRef: {name: run}}]
           resources: {requests: {cpu: "1", memory: 1Gi}, limits: {cpu: "4"}}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
