@@ -10,7 +10,13 @@ set(EMPOWER_SANITIZERS "" CACHE STRING "What to pass to -fsanitize")
 if(EMPOWER_SANITIZERS)
   target_compile_options(empower_options INTERFACE -O0 -g1 -w -fsanitize=${EMPOWER_SANITIZERS}
     -fno-sanitize-recover=all -U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__ -U__has_feature
-    -D_GLIBCXX_ASSERTIONS $<$<STREQUAL:${EMPOWER_SANITIZERS},thread>:-D_GLIBCXX_TSAN=1>)
+    -D_GLIBCXX_ASSERTIONS)
+  if(EMPOWER_SANITIZERS STREQUAL thread)
+    target_compile_definitions(empower_options INTERFACE _GLIBCXX_TSAN=1)
+  else() # GCC cannot compile Abseil's hash tables with these. A null pointer still faults.
+    target_compile_options(empower_options INTERFACE
+      -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+  endif()
   target_link_options(empower_options INTERFACE -fsanitize=${EMPOWER_SANITIZERS})
 endif()
 

@@ -4,3 +4,4 @@ channels:
   - nodefaults
 dependencies:
   - rattler-build=0.63.0
+  - binutils=2 # The image strips its libraries.

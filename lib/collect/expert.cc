@@ -103,6 +103,9 @@ absl::StatusOr<Expert> LoadExpert(const World& world, std::string_view weights) 
   ASSIGN_OR_RETURN(const TensorFile file, TensorFile::Decode(weights, kExpertFormat));
   ASSIGN_OR_RETURN(const ExpertSettings settings, MetadataAsSettings<ExpertSettings>(file));
   task->Reset(0);
+  if ((settings.sac.depth - 1) * settings.sac.width * settings.sac.width > file.ValueCount()) {
+    return Invalid("the arrays are smaller than the settings say");
+  }
   TensorRng rng(0);
   const Mlp actor =
       Sac(settings.sac, std::ssize(task->observation()), world.spec().action_size, rng)

@@ -1,6 +1,7 @@
 """What a release stored must keep opening. Never regenerate fixtures/v1: add a folder instead.
 
 It is from `empower demo --env pointmaze-medium --episodes 2 --steps 400` with its settings.yaml.
+fixtures/v2 adds that run's replay store at version 2, and a tiny expert.
 """
 
 import csv
@@ -8,6 +9,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 STORED = Path(__file__).parents[1] / "fixtures/v1"
 DATA = "pointmaze-medium-navigate.npz"
@@ -20,8 +22,16 @@ def test_a_stored_model_gives_its_recorded_scores(product):
     )
 
 
-def test_a_stored_run_evaluates_and_extends(product, tmp_path):
+def test_a_stored_expert_collects(product, tmp_path):
+    flags = ["--env=antmaze-medium", "--episodes=1", "--out", tmp_path / "d.npz"]
+    expert = STORED.with_name("v2") / "expert.safetensors"
+    assert product.json("collect", *flags, "--expert", expert)["rows"] == 1001
+
+
+@pytest.mark.parametrize("store", ["v1", "v2"])
+def test_a_stored_run_evaluates_and_extends(product, tmp_path, store):
     run = shutil.copytree(STORED, tmp_path / "run")
+    shutil.copy(STORED.with_name(store) / "replay.sqlite", run)
     assert product.json("eval", "--run", run, "--episodes", 2)["episodes"] == 2
     flags = ["--env=pointmaze-medium", "--data", run / DATA, "--config", STORED / "settings.yaml"]
     assert product.json("run", *flags, "--out", run, "--steps", 800)["env_steps"] == 800

@@ -90,7 +90,9 @@ def test_the_others_wait_for_a_frozen_or_cut_off_service_and_say_so(cluster):
 
     clear_logs()
     replay.process.send_signal(signal.SIGSTOP)
-    says(learner, f"waiting for replay at {to_replay.address}")
+    held = actor.metric("process_resident_memory_bytes")
+    says(learner, f"waiting for replay at {to_replay.address}")  # After about 15 seconds.
+    assert actor.metric("process_resident_memory_bytes") < held + 8e6
     grows(actor, "actor_replay_wait_seconds_total")
     replay.process.send_signal(signal.SIGCONT)
     grows(learner, "learner_updates_total")
