@@ -1,10 +1,28 @@
 #pragma once
 
+#include <concepts>
 #include <nlohmann/json.hpp>
 #include <string_view>
 
 #include "lib/base/files.h"
 #include "lib/base/status.h"
+
+// The library would cast a number such as 1e308 to an integer, which is undefined.
+template <std::integral Integer>
+struct nlohmann::adl_serializer<Integer> {
+  // NOLINTBEGIN(readability-identifier-naming)
+  template <typename Json>
+  static void from_json(const Json& json, Integer& integer) {
+    if (json.is_number_float())
+      throw Json::type_error::create(302, "expected a whole number", &json);
+    ::nlohmann::from_json(json, integer);
+  }
+  template <typename Json>
+  static void to_json(Json& json, Integer integer) {
+    ::nlohmann::to_json(json, integer);
+  }
+  // NOLINTEND(readability-identifier-naming)
+};
 
 namespace empower {
 

@@ -67,14 +67,13 @@ struct Normal {
   std::array<float, kGroupRows> factors{};
   for (int64_t i = 0; i < rows; ++i) {
     const float* row = x + (i * width);
-    means[i] = share * Sum(width, [=] [[gnu::always_inline]] (int64_t j) { return row[j]; });
+    means[i] = share * Sum(width, [=](int64_t j) EMPOWER_INLINE { return row[j]; });
   }
   for (int64_t i = 0; i < rows; ++i) {
     const float* row = x + (i * width);
     const float mean = means[i];
-    const float squares = Sum(width, [=] [[gnu::always_inline]] (int64_t j) {
-      return (row[j] - mean) * (row[j] - mean);
-    });
+    const float squares =
+        Sum(width, [=](int64_t j) EMPOWER_INLINE { return (row[j] - mean) * (row[j] - mean); });
     factors[i] = 1 / std::sqrt((share * squares) + kLayerNormEpsilon);
   }
   for (int64_t i = 0; i < rows; ++i) {
@@ -101,11 +100,9 @@ struct Normal {
   for (int64_t i = 0; i < rows; ++i) {
     const float* g = gradient + (i * width);
     const float* n = trace.normalised + (i * width);
-    means[i] =
-        share * Sum(width, [=] [[gnu::always_inline]] (int64_t j) { return g[j] * gain[j]; });
-    projections[i] = share * Sum(width, [=] [[gnu::always_inline]] (int64_t j) {
-                       return g[j] * gain[j] * n[j];
-                     });
+    means[i] = share * Sum(width, [=](int64_t j) EMPOWER_INLINE { return g[j] * gain[j]; });
+    projections[i] =
+        share * Sum(width, [=](int64_t j) EMPOWER_INLINE { return g[j] * gain[j] * n[j]; });
   }
   for (int64_t i = 0; i < rows; ++i) {
     float* g = gradient + (i * width);

@@ -9,6 +9,9 @@
 // the best one is chosen at run time.
 #define EMPOWER_VECTORISED gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")
 
+// For a lambda in such a function, which must be compiled along with it.
+#define EMPOWER_INLINE __attribute__((always_inline))
+
 namespace empower::kernels {
 
 // e^x to about 3e-7 for |x| up to 80, beyond which it levels off. Unlike std::exp it vectorises.

@@ -10,7 +10,7 @@ namespace empower::kernels {
 [[EMPOWER_VECTORISED]] void SumSoftplus(const float* x, int64_t rows, int64_t width, float* y,
                                         float* slope) {
   for (int64_t i = 0; i < rows; ++i, x += width, slope += width) {
-    y[i] = Sum(width, [=] [[gnu::always_inline]] (int64_t j) {
+    y[i] = Sum(width, [=](int64_t j) EMPOWER_INLINE {
       const float e = Exp(-std::abs(x[j]));
       slope[j] = (x[j] < 0 ? e : 1) / (1 + e);
       return (x[j] < 0 ? 0 : x[j]) + LogRatio(e / (2 + e));
@@ -25,7 +25,7 @@ namespace empower::kernels {
 #pragma omp simd reduction(max : top)
     for (int64_t j = 0; j < width; ++j) top = x[j] > top ? x[j] : top;
     const float sum =
-        Sum(width, [=] [[gnu::always_inline]] (int64_t j) { return slope[j] = Exp(x[j] - top); });
+        Sum(width, [=](int64_t j) EMPOWER_INLINE { return slope[j] = Exp(x[j] - top); });
     const float share = 1 / sum;
 #pragma omp simd
     for (int64_t j = 0; j < width; ++j) slope[j] *= share;
@@ -37,7 +37,7 @@ namespace empower::kernels {
 [[EMPOWER_VECTORISED]] void SumExponentialLoss(const float* x, int64_t rows, int64_t width,
                                                float* y, float* slope) {
   for (int64_t i = 0; i < rows; ++i, x += width, slope += width) {
-    y[i] = Sum(width, [=] [[gnu::always_inline]] (int64_t j) {
+    y[i] = Sum(width, [=](int64_t j) EMPOWER_INLINE {
       const float c = x[j] > 5 ? 5 : x[j];
       const float e = Exp(c);
       slope[j] = e - 1;
@@ -47,11 +47,11 @@ namespace empower::kernels {
 }
 
 [[EMPOWER_VECTORISED]] float SumLog(const float* x, int64_t count) {
-  return Sum(count, [=] [[gnu::always_inline]] (int64_t j) { return Log(x[j]); });
+  return Sum(count, [=](int64_t j) EMPOWER_INLINE { return Log(x[j]); });
 }
 
 [[EMPOWER_VECTORISED]] float Exponentiate(float* x, int64_t count, float limit) {
-  return Sum(count, [=] [[gnu::always_inline]] (int64_t j) {
+  return Sum(count, [=](int64_t j) EMPOWER_INLINE {
     const float beyond = std::abs(x[j]) > limit ? 1 : 0;
     x[j] = Exp(x[j]);
     return beyond;

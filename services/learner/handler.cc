@@ -91,6 +91,7 @@ absl::Status LearnerHandler::Evaluate(const grpc::ServerContext& context, const 
   return EndOfStream();
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): Service::Add takes one kind of method.
 absl::Status LearnerHandler::GetProgress(const grpc::ServerContext& /*context*/,
                                          const v1::GetProgressRequest& /*request*/,
                                          v1::GetProgressResponse& response) {

@@ -9,7 +9,15 @@
 namespace empower {
 namespace {
 
-// Thrown about beside a wall's corner, so that it lands on its back and wedges its legs.
+// Towards a wall's corner, so that the body lands on its back and wedges its legs.
+void Throw(const mjModel& model, mjData& data, Rng& rng) {
+  mj_resetData(&model, &data);
+  for (double& speed : std::span(data.qvel, model.nv)) speed = 4 * rng.Normal();
+  data.qpos[0] = 3;
+  data.qpos[1] = rng.Uniform(0, 3);
+  data.qvel[0] = -3;
+}
+
 TEST(StepperTest, AgreesWithMujocosOwnStepWhenThatIsSolvedExactly) {
   for (const Body body : {Body::kAnt, Body::kPoint}) {
     const ModelPtr model = BuildModel(body, 1);
@@ -24,13 +32,7 @@ TEST(StepperTest, AgreesWithMujocosOwnStepWhenThatIsSolvedExactly) {
     Rng rng(0);
     int wall_contacts = 0;
     for (int step = 0; step < 3000; ++step) {
-      if (step % 60 == 0) {
-        mj_resetData(model.get(), quick.get());
-        for (double& speed : std::span(quick->qvel, model->nv)) speed = 4 * rng.Normal();
-        quick->qpos[0] = 3;
-        quick->qpos[1] = rng.Uniform(0, 3);
-        quick->qvel[0] = -3;
-      }
+      if (step % 60 == 0) Throw(*model, *quick, rng);
       for (double& control : std::span(quick->ctrl, model->nu)) control = rng.Uniform(-1.5, 1.5);
       mj_copyData(own.get(), model.get(), quick.get());
       StepQuickly(*model, *quick);

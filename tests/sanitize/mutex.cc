@@ -19,8 +19,8 @@ Standard& LockOf(std::atomic<intptr_t>& word) {
     intptr_t none = 0;
     word.compare_exchange_strong(none, reinterpret_cast<intptr_t>(new Standard));
   }
-  return *reinterpret_cast<Standard*>(
-      word.load(std::memory_order_acquire));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return *reinterpret_cast<Standard*>(word.load(std::memory_order_acquire));
 }
 
 }  // namespace
