@@ -19,7 +19,7 @@ using torch::autograd::variable_list;
 
 // Rows go through all layers in blocks that stay in the second-level cache, and that idle threads
 // can take over.
-constexpr int64_t kBlockRows = 256;
+constexpr int64_t kBlockRows = 128;
 
 int64_t BlocksOf(int64_t rows) { return (rows + kBlockRows - 1) / kBlockRows; }
 

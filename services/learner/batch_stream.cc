@@ -14,11 +14,11 @@ constexpr int64_t kRequestsAhead = 8;
 }  // namespace
 
 BatchStream::BatchStream(const std::string& address, const Credentials& credentials,
-                         const RunJob& job, std::stop_token stop)
+                         const RunJob& job, const std::stop_token& stop)
     : replay_("replay", address, credentials),
       job_(job),
       schedule_(job.schedule()),
-      stop_(std::move(stop)) {}
+      link_(stop, [this] { Interrupt(); }) {}
 
 BatchStream::~BatchStream() {
   if (stream_ == nullptr) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -18,7 +19,7 @@ class BatchStream {
  public:
   // `job` must outlive the stream.
   BatchStream(const std::string& address, const Credentials& credentials, const RunJob& job,
-              std::stop_token stop);
+              const std::stop_token& stop);
   ~BatchStream();
 
   // Asks what replay holds. From then on, a replay that holds something else is an error.
@@ -26,6 +27,8 @@ class BatchStream {
   // The batch for an update; after the first call, for the one after the last. Goals come with the
   // critic's discount, then the actor's.
   absl::StatusOr<v1::SampleResponse> Next(int64_t update);
+  // Acts as a stop, for good. Thread-safe.
+  void Interrupt() { source_.request_stop(); }
 
  private:
   v1::SampleRequest RequestFor(int64_t update) const;
@@ -35,7 +38,9 @@ class BatchStream {
   Peer<v1::ReplayService> replay_;
   const RunJob& job_;
   Schedule schedule_;
-  std::stop_token stop_;
+  std::stop_source source_;
+  std::stop_token stop_ = source_.get_token();
+  std::stop_callback<std::function<void()>> link_;
   std::string contents_;  // The ids of replay's dataset and model.
   std::unique_ptr<CallContext> context_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::SampleRequest, v1::SampleResponse>> stream_;

@@ -9,6 +9,7 @@
 #include "lib/base/threads.h"
 #include "lib/rpc/endpoints.h"
 #include "services/learner/agent.h"
+#include "services/learner/batch_queue.h"
 #include "services/learner/run_folder.h"
 
 namespace empower {
@@ -66,13 +67,16 @@ class TrainingLoop {
     auto& updates = metrics_.Counter("learner_updates_total", "Updates done.");
     auto& waited = metrics_.Counter("learner_batch_wait_seconds_total", "Time without a batch.");
     TrainingThreads threads(job_.run.threads);
+    BatchQueue queue(
+        std::bind_front(&BatchStream::Next, &batches), [&] { batches.Interrupt(); },
+        history_.updates + 1, schedule_.total_updates());
     absl::Time saved_at = absl::Now();
     while (history_.updates < schedule_.total_updates()) {
       RETURN_IF_ERROR(CheckNotStopped(stop));
       const int64_t update = history_.updates + 1;
-      const absl::Time asked_at = absl::Now();
-      ASSIGN_OR_RETURN(const v1::SampleResponse batch, batches.Next(update));
-      waited.Increment(absl::ToDoubleSeconds(absl::Now() - asked_at));
+      absl::Duration idle;
+      ASSIGN_OR_RETURN(const v1::SampleResponse batch, queue.Pop(idle));
+      waited.Increment(absl::ToDoubleSeconds(idle));
 
       agent_.Update(BatchOf(batch, agent_.policy().spec), DeriveSeed(job_.seed, update, 1),
                     threads);

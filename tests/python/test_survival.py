@@ -156,7 +156,7 @@ def test_weights_that_are_not_finite_are_never_published_or_saved(cluster):
         for number, _ in enumerate(requests, 1):
             if number == 399:
                 assert watching.wait(60)
-                time.sleep(0.3)  # A checkpoint falls due.
+                time.sleep(0.5)  # A checkpoint falls due.
             sizes = {"observations": 128, "actions": 128, "goals": 256, "bonus_targets": 64}
             fields = {name: rng.uniform(-1, 1, size) for name, size in sizes.items()}
             fields["observations"][0] = np.nan if number == 400 else 0

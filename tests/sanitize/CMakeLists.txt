@@ -2,9 +2,10 @@
 file(GLOB sources CONFIGURE_DEPENDS ../fuzz/*.cc ../replay/*.cc ../support/*.cc)
 list(APPEND sources
   ../base/threads_test.cc ../data/checkpoint_test.cc ../data/tensor_file_test.cc
-  ../estimator/query_queue_test.cc ../learner/evaluation_queue_test.cc ../nn/mlp_test.cc
+  ../estimator/query_queue_test.cc ../learner/batch_queue_test.cc
+  ../learner/evaluation_queue_test.cc ../nn/mlp_test.cc
   ../nn/operations_test.cc canary_test.cc mutex.cc)
-list(APPEND sources ../../cli/process.cc
+list(APPEND sources ../../cli/process.cc ../../services/learner/batch_queue.cc
   ../../services/learner/evaluation_queue.cc ../../services/learner/handler.cc)
 add_executable(empower_sanitized EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(empower_sanitized PRIVATE
