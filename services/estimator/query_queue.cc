@@ -56,7 +56,8 @@ absl::StatusOr<std::vector<float>> QueryQueue::Score(const Model& model, const M
     const absl::MutexLock lock(mu_);
     waiting_.push_back(&query);
     const auto done = [&] { return query.finished == rows; };
-    while (!mu_.AwaitWithTimeout(absl::Condition(&done), absl::Milliseconds(10))) {
+    // Asking costs a system call, so in a crowd each query asks less often.
+    while (!mu_.AwaitWithTimeout(absl::Condition(&done), absl::Milliseconds(10) * queries_)) {
       if (!abandoned()) continue;
       std::erase(waiting_, &query);
       query.finished += rows - std::exchange(query.started, rows);
