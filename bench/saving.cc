@@ -6,7 +6,7 @@
 
 #include "bench/fixtures.h"
 #include "lib/base/random.h"
-#include "services/learner/agent.h"
+#include "services/learner/methods/agent.h"
 #include "services/learner/run_folder.h"
 
 namespace empower {

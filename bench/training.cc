@@ -7,7 +7,7 @@
 #include "lib/base/threads.h"
 #include "lib/nn/kernels.h"
 #include "services/estimator/trainer.h"
-#include "services/learner/agent.h"
+#include "services/learner/methods/agent.h"
 #include "services/learner/run_job.h"
 
 namespace empower {
@@ -92,8 +92,9 @@ void LearnerUpdate(benchmark::State& state, const std::string& preset) {
   const RunJob job{.world = FindWorld("antmaze-medium").value(),
                    .learner = Preset(preset).learner,
                    .run = Preset(preset).run};
-  Agent agent(job.learner, job.policy_spec(), Moments::Of(AntData().observations),
-              TensorRng(0, ChooseDevice("auto").value()));
+  const std::unique_ptr<Agent> agent =
+      NewAgent(job.learner, job.policy_spec(), Moments::Of(AntData().observations),
+               TensorRng(0, ChooseDevice("auto").value()));
   const int64_t rows = job.learner.batch_size;
   const at::Tensor observations = View(AntData().observations);
   const at::Tensor goals =
@@ -105,9 +106,12 @@ void LearnerUpdate(benchmark::State& state, const std::string& preset) {
                          .bonus_targets = TensorRng(0).Uniform({rows})};
   TrainingThreads threads(0);
   TimeUpdates(
-      state, [&](int64_t number) { agent.Update(batch, number, threads); },
-      [&] { agent.TakeMeans(); });
-  state.SetItemsProcessed(state.iterations() * ProductFlops(agent, job.learner));
+      state,
+      [&](int64_t number) {
+        agent->Update(batch, {.seed = static_cast<uint64_t>(number)}, threads);
+      },
+      [&] { agent->TakeMeans(); });
+  state.SetItemsProcessed(state.iterations() * ProductFlops(*agent, job.learner));
 }
 BENCHMARK_CAPTURE(LearnerUpdate, fast, "fast")->UseRealTime();
 BENCHMARK_CAPTURE(LearnerUpdate, paper, "paper")->UseRealTime();

@@ -24,6 +24,22 @@ int Conclude(const absl::StatusOr<Result>& result, bool as_json) {
   return 1;
 }
 
+// Parses as a setting does.
+template <typename Number>
+void AddNumber(CLI::App& app, const std::string& name, Number& value, SettingsTable::Range range,
+               const std::string& help) {
+  const auto parse = [=, &value](const std::string& text) {
+    SettingsTable table;
+    table.Add(name, value, range, "");
+    if (const absl::Status status = table.Set(name, text); !status.ok()) {
+      throw CLI::ValidationError(std::string(status.message()));
+    }
+  };
+  app.add_option_function<std::string>(name, parse, help)
+      ->type_name("N")
+      ->default_str(value != 0 ? absl::StrCat(value) : "");
+}
+
 }  // namespace
 
 void Flags::Required(const std::string& name, std::string& value, const std::string& help) {
@@ -37,16 +53,12 @@ void Flags::Optional(const std::string& name, std::string& value, const std::str
 
 void Flags::Number(const std::string& name, int64_t& value, int64_t min, int64_t max,
                    const std::string& help) {
-  const auto parse = [=, &value](const std::string& text) {
-    SettingsTable table;
-    table.Add(name, value, {.min = static_cast<double>(min), .max = static_cast<double>(max)}, "");
-    if (const absl::Status status = table.Set(name, text); !status.ok()) {
-      throw CLI::ValidationError(std::string(status.message()));
-    }
-  };
-  app_.add_option_function<std::string>(name, parse, help)
-      ->type_name("N")
-      ->default_str(value != 0 ? absl::StrCat(value) : "");
+  AddNumber(app_, name, value, {.min = static_cast<double>(min), .max = static_cast<double>(max)},
+            help);
+}
+
+void Flags::Fraction(const std::string& name, double& value, const std::string& help) {
+  AddNumber(app_, name, value, {.min = 0, .max = 1}, help);
 }
 
 void Flags::Repeated(const std::string& name, std::vector<std::string>& values,

@@ -25,6 +25,8 @@ class Flags {
   // Takes whole numbers from `min` to `max`, also in forms such as 1e6.
   void Number(const std::string& name, int64_t& value, int64_t min, int64_t max,
               const std::string& help);
+  // Takes a number from 0 to 1.
+  void Fraction(const std::string& name, double& value, const std::string& help);
   void Repeated(const std::string& name, std::vector<std::string>& values, const std::string& help);
   void Switch(const std::string& name, bool& value, const std::string& help);
 

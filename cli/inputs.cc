@@ -30,6 +30,17 @@ void DeclareReading(Flags& flags, DataOptions& reading) {
                  "Unmarked jumps are resets (cut), teleports (keep), or judged (auto)");
 }
 
+std::vector<std::string> ReadingArguments(const DataOptions& reading) {
+  std::vector<std::string> arguments;
+  for (const auto& [flag, value] :
+       {std::pair("--observations=", reading.observations),
+        std::pair("--actions=", reading.actions), std::pair("--episode-ids=", reading.episodes),
+        std::pair("--jumps=", reading.jumps)}) {
+    if (!value.empty()) arguments.push_back(flag + value);
+  }
+  return arguments;
+}
+
 absl::Status CheckOnFloor(const World& world, const Matrix& states, const std::string& source) {
   const WorldSpec& spec = world.spec();
   const Matrix sample = states.Thinned(2000);

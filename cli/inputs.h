@@ -2,6 +2,7 @@
 
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "cli/command.h"
 #include "lib/base/status.h"
@@ -22,6 +23,9 @@ std::string EnvHelp();
 // --observations alone, and with the rest of the flags that say how to read a dataset.
 void DeclareObservations(Flags& flags, std::string& observations);
 void DeclareReading(Flags& flags, DataOptions& reading);
+
+// The flags that give `reading`.
+std::vector<std::string> ReadingArguments(const DataOptions& reading);
 
 // Null for an empty name.
 absl::StatusOr<const World*> OptionalWorld(const std::string& env);

@@ -1,7 +1,5 @@
 #include "cli/local_services.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/strip.h>
 #include <absl/time/clock.h>
 
 #include <algorithm>
@@ -16,8 +14,6 @@ namespace {
 
 constexpr int kMaxDeaths = 5;
 constexpr absl::Duration kShortLife = absl::Seconds(2);
-
-bool IsError(int exit_status) { return exit_status > 0 && exit_status <= 128; }
 
 }  // namespace
 
@@ -93,14 +89,7 @@ absl::Status LocalServices::Failure(const Service& service, int exit_status) con
 
 std::string LocalServices::Cause(const Service& service, int exit_status) const {
   if (exit_status == 0 || exit_status == 130) return "it stopped before the run was finished";
-  if (!IsError(exit_status)) return absl::StrCat("it died of signal ", exit_status - 128);
-  const std::string log = ReadFile(LogOf(service.name)).value_or("");
-  const std::string_view text = absl::StripTrailingAsciiWhitespace(log);
-  std::string_view last_line = text.substr(text.rfind('\n') + 1);
-  if (absl::ConsumePrefix(&last_line, "error: ") && log.ends_with('\n'))
-    return std::string(last_line);
-  return exit_status == 1 ? "it could not write its error; the disk is probably full"
-                          : std::string(last_line);
+  return CauseOfDeath(exit_status, LogOf(service.name));
 }
 
 std::string LocalServices::DiscoveryJson() const {

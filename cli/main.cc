@@ -4,6 +4,7 @@
 
 #include "cli/check.h"
 #include "cli/collect.h"
+#include "cli/compare.h"
 #include "cli/demo.h"
 #include "cli/eval.h"
 #include "cli/expert.h"
@@ -35,6 +36,7 @@ std::vector<CommandEntry> Commands() {
       Entry<MapCommand>("map", "Draw Ê over a dataset's states"),
       Entry<CheckCommand>("check", "Roll the skills out, and compare what they do with Ê"),
       Entry<RunCommand>("run", "Learn a task online, with all four services on this machine"),
+      Entry<CompareCommand>("compare", "Run several methods with several seeds, and compare them"),
       Entry<EvalCommand>("eval", "Measure the success of a run's agent"),
       {.name = "serve", .help = "Run one service"},
       Entry<ServeEstimatorCommand>("serve estimator", "Answer queries for Ê"),

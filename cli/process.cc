@@ -1,5 +1,7 @@
 #include "cli/process.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
 #include <absl/time/clock.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -15,6 +17,17 @@
 #include "lib/base/threads.h"
 
 namespace empower {
+
+std::string CauseOfDeath(int exit_status, const fs::path& log) {
+  if (!IsError(exit_status)) return absl::StrCat("it died of signal ", exit_status - 128);
+  const std::string whole = ReadFile(log).value_or("");
+  const std::string_view text = absl::StripTrailingAsciiWhitespace(whole);
+  std::string_view last_line = text.substr(text.rfind('\n') + 1);
+  if (absl::ConsumePrefix(&last_line, "error: ") && whole.ends_with('\n'))
+    return std::string(last_line);
+  return exit_status == 1 ? "it could not write its error; the disk is probably full"
+                          : std::string(last_line);
+}
 
 absl::StatusOr<std::unique_ptr<Process>> Process::Start(const std::vector<std::string>& command,
                                                         const fs::path& log) {

@@ -14,6 +14,12 @@
 
 namespace empower {
 
+// Whether an exit status is the program's own report of a failure.
+inline bool IsError(int exit_status) { return exit_status > 0 && exit_status <= 128; }
+
+// Why an `empower` process with this log failed.
+std::string CauseOfDeath(int exit_status, const fs::path& log);
+
 // A child process. It is killed, frozen or not, if the thread that started it dies, and
 // destruction stops and reaps it. Not thread-safe.
 class Process {

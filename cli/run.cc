@@ -10,8 +10,6 @@
 
 #include "cli/inputs.h"
 #include "cli/local_services.h"
-#include "cli/map.h"
-#include "cli/train.h"
 #include "empower/v1/learner.grpc.pb.h"
 #include "lib/base/json.h"
 #include "lib/base/progress.h"
@@ -22,30 +20,6 @@
 namespace empower {
 namespace {
 
-TrainCommand Training(const RunCommand& command) {
-  TrainCommand training;
-  training.data = command.data;
-  training.reading = command.reading;
-  training.env = command.run.env;
-  training.seed = command.run.seed;
-  training.device = command.run.device;
-  training.out = command.model_path();
-  training.overwrite = command.overwrite;
-  training.settings = command.run.settings;
-  return training;
-}
-
-MapCommand Mapping(const RunCommand& command) {
-  MapCommand map;
-  map.model = command.model_path();
-  map.data = command.data;
-  map.observations = command.reading.observations;
-  map.env = command.run.env;
-  map.device = command.run.device;
-  map.out = RunFolder(command.run.out).map();
-  return map;
-}
-
 // The run's identity as far as it is known. It covers a model that the run trains, so that a change
 // is refused before that model is replaced.
 SettingValues IdentityOf(const RunCommand& command, const RunJob& job, const Settings& settings,
@@ -55,6 +29,8 @@ SettingValues IdentityOf(const RunCommand& command, const RunJob& job, const Set
   identity.erase("estimator.threads");
   identity.erase("estimator.checkpoint_seconds");
   identity["replay.capacity_bytes"] = absl::StrCat(settings.replay.capacity_bytes);
+  identity["actor.skill_share"] = absl::StrCat(settings.actor.skill_share);
+  identity["actor.skill_steps"] = absl::StrCat(settings.actor.skill_steps);
   return identity;
 }
 
@@ -91,7 +67,7 @@ absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
     RETURN_IF_ERROR(read_data());
   }
   if (command.model.empty()) {
-    RETURN_IF_ERROR(RunStage(Training(command), stop));
+    RETURN_IF_ERROR(RunStage(command.Training(), stop));
     RETURN_IF_ERROR(read_model());
   }
   RETURN_IF_ERROR(claim());
@@ -102,7 +78,6 @@ absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
 absl::StatusOr<std::string> StartServices(LocalServices& services, const RunCommand& command,
                                           const std::stop_token& stop) {
   const RunFlags& run = command.run;
-  const DataOptions& reading = command.reading;
   const RunFolder folder(run.out);
   const std::string config = "--config=" + folder.settings().string();
   const std::string device = "--device=" + run.device;
@@ -111,13 +86,11 @@ absl::StatusOr<std::string> StartServices(LocalServices& services, const RunComm
       services.Start(
           "estimator",
           {"estimator", "--model=" + command.model_path(), "--no-reload", device, config}, stop));
-  ASSIGN_OR_RETURN(const std::string replay,
-                   services.Start("replay",
-                                  {"replay", "--data=" + command.data, "--estimator=" + estimator,
-                                   "--store=" + folder.replay().string(), config, "--observations",
-                                   reading.observations, "--actions", reading.actions,
-                                   "--episode-ids", reading.episodes, "--jumps", reading.jumps},
-                                  stop));
+  std::vector<std::string> replaying = ReadingArguments(command.reading);
+  replaying.insert(replaying.begin(),
+                   {"replay", "--data=" + command.data, "--estimator=" + estimator,
+                    "--store=" + folder.replay().string(), config});
+  ASSIGN_OR_RETURN(const std::string replay, services.Start("replay", replaying, stop));
   ASSIGN_OR_RETURN(
       std::string learner,
       services.Start("learner",
@@ -127,7 +100,8 @@ absl::StatusOr<std::string> StartServices(LocalServices& services, const RunComm
   for (int64_t i = 1; i <= command.actors; ++i) {
     RETURN_IF_ERROR(services
                         .Start(absl::StrCat("actor-", i),
-                               {"actor", "--replay=" + replay, "--learner=" + learner, config},
+                               {"actor", "--replay=" + replay, "--learner=" + learner,
+                                "--estimator=" + estimator, config},
                                stop)
                         .status());
   }
@@ -170,7 +144,7 @@ absl::Status Learn(const RunCommand& command, const Settings& settings,
                    const std::stop_token& stop) {
   const RunFolder folder(command.run.out);
   if (!folder.HasStarted()) {
-    RETURN_IF_ERROR(RunStage(Mapping(command), stop));
+    RETURN_IF_ERROR(RunStage(command.Mapping(), stop));
     if (command.after_map != nullptr) RETURN_IF_ERROR(command.after_map());
   }
   RETURN_IF_ERROR(WriteFile(folder.settings(), settings.ToYaml()));
@@ -191,6 +165,10 @@ absl::Status Learn(const RunCommand& command, const Settings& settings,
 
 void RunCommand::Declare(Flags& flags) {
   run.Declare(flags);
+  DeclareInputs(flags);
+}
+
+void RunCommand::DeclareInputs(Flags& flags) {
   flags.Required("--data", data, kDataHelp);
   DeclareReading(flags, reading);
   flags.Optional("--model", model, "A model from `empower train` (default: train one first)");
@@ -206,8 +184,32 @@ std::string RunCommand::model_path() const {
   return model.empty() ? RunFolder(run.out).model().string() : model;
 }
 
+TrainCommand RunCommand::Training() const {
+  TrainCommand training;
+  training.data = data;
+  training.reading = reading;
+  training.env = run.env;
+  training.seed = run.seed;
+  training.device = run.device;
+  training.out = model_path();
+  training.overwrite = overwrite;
+  training.settings = run.settings;
+  return training;
+}
+
+MapCommand RunCommand::Mapping() const {
+  MapCommand map;
+  map.model = model_path();
+  map.data = data;
+  map.observations = reading.observations;
+  map.env = run.env;
+  map.device = run.device;
+  map.out = RunFolder(run.out).map();
+  return map;
+}
+
 absl::StatusOr<Result> RunCommand::Run(const std::stop_token& stop) const {
-  ASSIGN_OR_RETURN(const Settings settings, run.Resolve());
+  ASSIGN_OR_RETURN(const Settings settings, run.Resolve(overwrite));
   ASSIGN_OR_RETURN(const RunJob job, run.Job(settings));
   ASSIGN_OR_RETURN(const OutputLock lock, Prepare(*this, job, settings, stop));
   const RunFolder folder(run.out);

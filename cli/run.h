@@ -5,7 +5,9 @@
 #include <string>
 
 #include "cli/command.h"
+#include "cli/map.h"
 #include "cli/run_flags.h"
+#include "cli/train.h"
 #include "lib/data/log.h"
 
 namespace empower {
@@ -26,10 +28,14 @@ struct RunCommand final : Command {
   void Declare(Flags& flags) override;
   absl::StatusOr<Result> Run(const std::stop_token& stop) const override;
 
-  // The flags that `demo` shares.
+  // The flags that `compare` shares, and those of them that `demo` does.
+  void DeclareInputs(Flags& flags);
   void DeclareLocal(Flags& flags);
   // --model, or where the run trains its own.
   std::string model_path() const;
+  // The stages that make that model, and its map in the folder.
+  TrainCommand Training() const;
+  MapCommand Mapping() const;
 };
 
 }  // namespace empower

@@ -52,9 +52,8 @@ void ServeEstimatorCommand::DeclareOwn(Flags& flags) {
 absl::Status ServeEstimatorCommand::Serve(const Endpoints& where,
                                           const std::stop_token& stop) const {
   if (training.data.empty() && training.out.empty()) return Invalid("give --model, --data or both");
-  if (train_only && (training.data.empty() || training.out.empty()))
-    return Invalid("--train-only needs --data and --model");
   const bool writes = !training.data.empty() && !training.out.empty();
+  if (train_only && !writes) return Invalid("--train-only needs --data and --model");
   const auto source = [&](const TrainingObserver& observer) {
     return training.data.empty() ? Model::Load(training.out, training.device)
                                  : training.Train(observer, stop);
@@ -104,13 +103,16 @@ absl::Status ServeLearnerCommand::Serve(const Endpoints& where, const std::stop_
 void ServeActorCommand::DeclareOwn(Flags& flags) {
   flags.Optional("--replay", replay, "Replay's address");
   flags.Optional("--learner", learner, "The learner's address");
+  flags.Optional("--estimator", estimator, "The estimator's address, for actor.skill_share");
   settings.Declare(flags);
 }
 
 absl::Status ServeActorCommand::Serve(const Endpoints& where, const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve());
-  return ServeActor(where, {.settings = resolved.actor, .replay = replay, .learner = learner},
-                    stop);
+  return ServeActor(
+      where,
+      {.settings = resolved.actor, .replay = replay, .learner = learner, .estimator = estimator},
+      stop);
 }
 
 }  // namespace empower

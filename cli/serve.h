@@ -66,6 +66,7 @@ struct ServeLearnerCommand final : ServeCommand {
 struct ServeActorCommand final : ServeCommand {
   std::string replay = kReplayAddress;
   std::string learner = kLearnerAddress;
+  std::string estimator = kEstimatorAddress;
   SettingsFlags settings;
 
   ServeActorCommand() : ServeCommand("127.0.0.1:0") {}

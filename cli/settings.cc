@@ -30,10 +30,11 @@ void SettingsFlags::Declare(Flags& flags) {
   flags.Repeated("--set", assignments, "One setting, as key=value");
 }
 
-absl::StatusOr<Settings> SettingsFlags::Resolve() const {
+absl::StatusOr<Settings> SettingsFlags::Resolve(const SettingValues& defaults) const {
   Settings settings;
   SettingsTable table;
   settings.Bind(table);
+  RETURN_IF_ERROR(table.SetAll(defaults));
   if (preset == "paper") {
     RETURN_IF_ERROR(table.ApplyYaml(std::string(PaperPreset())));
   } else if (preset != "fast") {

@@ -34,7 +34,8 @@ struct SettingsFlags {
   std::vector<std::string> assignments;
 
   void Declare(Flags& flags);
-  absl::StatusOr<Settings> Resolve() const;
+  // `defaults` take the place of the built-in ones.
+  absl::StatusOr<Settings> Resolve(const SettingValues& defaults = {}) const;
 };
 
 // `empower settings`

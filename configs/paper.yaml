@@ -30,9 +30,24 @@ learner:
   anchor_weight: 0
   averaging: 1
   bonus_weight: 10
+  bonus_steps: 100
   bonus_heads: 2
   bonus_width: 512
   bonus_depth: 3
+rnd:
+  width: 512
+  outputs: 512
+  learning_rate: 1e-4
+  polyak: 0.005
+  memory: 10000000
+supe:
+  pretraining_updates: 1000000
+  pretraining_rows: 256
+  encoder_width: 256
+  width: 256
+  critics: 10
+  polyak: 0.005
+  novelty_width: 256
 run:
   env_steps: 1000000
   offline_updates: 0

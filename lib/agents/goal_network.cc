@@ -2,33 +2,49 @@
 
 #include <ATen/ATen.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "lib/nn/waves.h"
 
 namespace empower {
 
+namespace {
+
+// A network that gives the head of a Gaussian over `size` values.
+Mlp GaussianNetwork(const PolicySpec& spec, int64_t inputs, int64_t size, TensorRng& rng) {
+  return {{.inputs = inputs,
+           .width = spec.width,
+           .depth = spec.depth,
+           .outputs = 2 * size,
+           .layer_norm = false},
+          rng,
+          0.1};
+}
+
+}  // namespace
+
+at::Tensor SkillNetworks::Actions(const at::Tensor& states, const at::Tensor& skills) const {
+  const at::Tensor z = skills.clamp(-0.999, 0.999).atanh();
+  return Gaussian(decoder(at::cat({states, z}, 1))).mean.clamp(-1, 1);
+}
+
 GoalNetwork::GoalNetwork(PolicySpec policy_spec, TensorRng& rng)
     : spec(std::move(policy_spec)),
       scaler(spec.observation_size, rng.device()),
-      actor({.inputs = state_features() + goal_features(),
-             .width = spec.width,
-             .depth = spec.depth,
-             .outputs = 2 * spec.action_size,
-             .layer_norm = false},
-            rng, 0.1) {}
+      actor(GaussianNetwork(spec, state_features() + goal_features(), choice_size(), rng)) {
+  if (spec.skill_size == 0) return;
+  skills = {
+      .prior = GaussianNetwork(spec, state_features(), spec.skill_size, rng),
+      .decoder = GaussianNetwork(spec, state_features() + spec.skill_size, spec.action_size, rng)};
+}
 
 at::Tensor GoalNetwork::StateFeatures(const at::Tensor& observations) const {
   return WithWaves(scaler(observations), spec.position_columns, spec.position_octaves);
 }
 
 at::Tensor GoalNetwork::GoalFeatures(const at::Tensor& goals) const {
-  std::vector<int64_t> positions = spec.position_columns;
-  for (int64_t& column : positions) {
-    column = std::ranges::find(spec.goal_columns, column) - spec.goal_columns.begin();
-  }
-  return WithWaves(scaler.Select(spec.goal_columns)(goals), positions, spec.position_octaves);
+  return WithWaves(scaler.Select(spec.goal_columns)(goals), spec.GoalPositions(),
+                   spec.position_octaves);
 }
 
 int64_t GoalNetwork::state_features() const {
@@ -36,7 +52,7 @@ int64_t GoalNetwork::state_features() const {
 }
 
 int64_t GoalNetwork::goal_features() const {
-  return std::ssize(spec.goal_columns) + WaveCount(spec.position_columns, spec.position_octaves);
+  return std::ssize(spec.goal_columns) + WaveCount(spec.GoalPositions(), spec.position_octaves);
 }
 
 SquashedGaussian GoalNetwork::Policy(const at::Tensor& states, const at::Tensor& goals) const {
@@ -46,6 +62,9 @@ SquashedGaussian GoalNetwork::Policy(const at::Tensor& states, const at::Tensor&
 void GoalNetwork::Name(NamedTensors& tensors) const {
   scaler.Name("input", tensors);
   actor.Name("actor", tensors);
+  if (!skills.has_value()) return;
+  skills->prior.Name("prior", tensors);
+  skills->decoder.Name("decoder", tensors);
 }
 
 }  // namespace empower

@@ -3,14 +3,25 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "lib/agents/gaussian.h"
 #include "lib/agents/goal_policy.h"
 #include "lib/agents/squashed_gaussian.h"
 #include "lib/nn/mlp.h"
 #include "lib/nn/scaler.h"
 
 namespace empower {
+
+// What a policy that picks skills z needs besides its actor. Both give the head of a Gaussian.
+struct SkillNetworks {
+  Mlp prior;    // State features -> z.
+  Mlp decoder;  // State features and z -> the action.
+
+  // The mean actions for skills u = tanh z.
+  at::Tensor Actions(const at::Tensor& states, const at::Tensor& skills) const;
+};
 
 // A goal-conditioned actor, with the features that it and the learner's other networks take.
 // Features are the scaled columns with waves of the positions.
@@ -23,6 +34,8 @@ struct GoalNetwork {
   at::Tensor GoalFeatures(const at::Tensor& goals) const;
   int64_t state_features() const;
   int64_t goal_features() const;
+  // The size of what the actor picks: a skill, or else an action.
+  int64_t choice_size() const { return spec.skill_size > 0 ? spec.skill_size : spec.action_size; }
 
   // π(· | s, g), from features.
   SquashedGaussian Policy(const at::Tensor& states, const at::Tensor& goals) const;
@@ -32,6 +45,7 @@ struct GoalNetwork {
   PolicySpec spec;
   Scaler scaler;
   Mlp actor;
+  std::optional<SkillNetworks> skills;
 };
 
 }  // namespace empower

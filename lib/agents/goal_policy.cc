@@ -1,5 +1,7 @@
 #include "lib/agents/goal_policy.h"
 
+#include <ATen/ops/cat.h>
+
 #include <algorithm>
 
 #include "lib/agents/goal_network.h"
@@ -10,24 +12,47 @@
 
 namespace empower {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PolicySpec, env, task, observation_size, action_size,
-                                   position_columns, goal_columns, position_octaves, width, depth)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PolicySpec, env, task, observation_size,
+                                                action_size, position_columns, goal_columns,
+                                                position_octaves, width, depth, skill_size,
+                                                skill_steps, skills_from_prior)
 
 namespace {
 
 absl::Status Validate(const PolicySpec& spec) {
   RETURN_IF_ERROR(CheckShape(spec.observation_size, spec.action_size, spec.goal_columns));
-  const bool positions_in_goal = std::ranges::all_of(spec.position_columns, [&](int64_t column) {
-    return std::ranges::count(spec.goal_columns, column) > 0;
-  });
-  if (!positions_in_goal || spec.width < 1 || spec.width > 2048 || spec.depth < 1 ||
-      spec.depth > 8 || spec.position_octaves < 0 || spec.position_octaves > 8) {
+  RETURN_IF_ERROR(CheckShape(spec.observation_size, spec.action_size, spec.position_columns));
+  const auto within = [](int64_t value, int64_t low, int64_t high) {
+    return value >= low && value <= high;
+  };
+  if (spec.goal_columns.empty() || !within(spec.width, 1, 2048) || !within(spec.depth, 1, 8) ||
+      !within(spec.position_octaves, 0, 8) || !within(spec.skill_size, 0, 256) ||
+      !within(spec.skill_steps, spec.skill_size > 0 ? 1 : 0, 64)) {
     return Invalid("the policy's sizes are out of range");
   }
   return absl::OkStatus();
 }
 
+// Gives each row whose skill has run out its `fresh` intent. The others keep theirs.
+void RenewIntents(const PolicySpec& spec, const at::Tensor& fresh, Situation& situation) {
+  const Matrix all{.columns = spec.intent_size(), .values = ToVector(fresh)};
+  if (situation.intents.values.size() != all.values.size()) situation.intents = all;
+  for (int64_t row = 0; row < all.rows(); ++row) {
+    if (situation.steps[row] % spec.skill_steps != 0) continue;
+    std::ranges::copy(all.Row(row), situation.intents.values.begin() + (row * all.columns));
+  }
+}
+
 }  // namespace
+
+std::vector<int64_t> PolicySpec::GoalPositions() const {
+  std::vector<int64_t> positions;
+  for (const int64_t column : position_columns) {
+    const auto found = std::ranges::find(goal_columns, column);
+    if (found != goal_columns.end()) positions.push_back(found - goal_columns.begin());
+  }
+  return positions;
+}
 
 std::string GoalPolicy::Encode(const GoalNetwork& network) {
   TensorFile file{.metadata = {{"spec", Json(network.spec).dump()}}};
@@ -56,17 +81,23 @@ absl::StatusOr<GoalPolicy> GoalPolicy::Decode(std::string_view bytes) {
   return policy;
 }
 
-Matrix GoalPolicy::Act(const Matrix& observations, const Matrix& goals,
-                       std::optional<uint64_t> seed) const {
+Matrix GoalPolicy::Act(Situation& situation, std::optional<uint64_t> seed) const {
   const SerialInference serial;
-  const SquashedGaussian policy =
-      network_->Policy(network_->StateFeatures(View(observations)),
-                       network_->GoalFeatures(Columns(View(goals), spec().goal_columns)));
-  const at::Tensor actions =
+  const std::optional<SkillNetworks>& skills = network_->skills;
+  const at::Tensor states = network_->StateFeatures(View(situation.observations));
+  const at::Tensor goals = Columns(View(situation.goals), spec().goal_columns);
+  const SquashedGaussian policy = skills.has_value() && spec().skills_from_prior
+                                      ? SquashedGaussian(skills->prior(states))
+                                      : network_->Policy(states, network_->GoalFeatures(goals));
+  at::Tensor choices =
       seed.has_value()
-          ? policy.Draw(TensorRng(*seed).Normal({observations.rows(), spec().action_size})).action
+          ? policy.Draw(TensorRng(*seed).Normal({states.size(0), network_->choice_size()})).action
           : policy.MeanAction();
-  return {.columns = spec().action_size, .values = ToVector(actions)};
+  if (skills.has_value()) {
+    RenewIntents(spec(), at::cat({goals, choices}, 1), situation);
+    choices = skills->Actions(states, View(situation.intents).slice(1, -spec().skill_size));
+  }
+  return {.columns = spec().action_size, .values = ToVector(choices)};
 }
 
 const PolicySpec& GoalPolicy::spec() const { return network_->spec; }

@@ -10,6 +10,7 @@
 #include "lib/base/matrix.h"
 #include "lib/base/status.h"
 #include "lib/data/tensor_file.h"
+#include "lib/envs/situation.h"
 
 namespace empower {
 
@@ -20,13 +21,22 @@ struct PolicySpec {
   int64_t observation_size = 0;
   int64_t action_size = 0;
   std::vector<int64_t> position_columns;
-  std::vector<int64_t> goal_columns;  // They include the position columns.
+  std::vector<int64_t> goal_columns;
   int64_t position_octaves = 0;
   int64_t width = 0;
   int64_t depth = 0;
+  // Of a policy that picks a skill every few steps, which a decoder turns into actions. Else 0.
+  int64_t skill_size = 0;
+  int64_t skill_steps = 0;
+  bool skills_from_prior = false;  // In place of the actor's.
+
+  // Where the positions are among a goal's columns.
+  std::vector<int64_t> GoalPositions() const;
+  // The intent of a policy with skills is its goal's columns, then its skill.
+  int64_t intent_size() const { return skill_size > 0 ? std::ssize(goal_columns) + skill_size : 0; }
 };
 
-inline constexpr FileFormat kPolicyFormat{.name = "empower-policy", .version = 1};
+inline constexpr FileFormat kPolicyFormat{.name = "empower-policy", .version = 2};
 
 struct GoalNetwork;
 
@@ -36,10 +46,8 @@ class GoalPolicy {
   static std::string Encode(const GoalNetwork& network);
   static absl::StatusOr<GoalPolicy> Decode(std::string_view bytes);
 
-  // One action for each row of raw observations and goal observations: a draw if there is a seed,
-  // else the mean action.
-  Matrix Act(const Matrix& observations, const Matrix& goals,
-             std::optional<uint64_t> seed = std::nullopt) const;
+  // One action for each row: a draw if there is a seed, else the mean action.
+  Matrix Act(Situation& situation, std::optional<uint64_t> seed = std::nullopt) const;
 
   const PolicySpec& spec() const;
 

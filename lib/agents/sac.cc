@@ -18,9 +18,8 @@ MlpShape ShapeOf(const SacSettings& settings, int64_t inputs, int64_t outputs) {
 Sac::Sac(const SacSettings& settings, int64_t observation_size, int64_t action_size, TensorRng& rng)
     : settings_(settings),
       actor_(ShapeOf(settings, observation_size, 2 * action_size), rng, 0.1),
-      critics_{Mlp(ShapeOf(settings, observation_size + action_size, 1), rng),
-               Mlp(ShapeOf(settings, observation_size + action_size, 1), rng)},
-      target_critics_{critics_[0].Clone(), critics_[1].Clone()},
+      critics_(Ensemble(2, ShapeOf(settings, observation_size + action_size, 1), rng)),
+      target_critics_(Clones(critics_)),
       temperature_(settings.temperature, -0.5 * static_cast<double>(action_size),
                    actor_.parameters().device()),
       adam_({actor_.parameters(), critics_[0].parameters(), critics_[1].parameters(),
@@ -50,9 +49,7 @@ void Sac::Update(const SacBatch& batch, TensorRng& rng, TrainingThreads& threads
                 [&] { ActorLoss(batch.observations, noise[1]).backward(); }});
     adam_.Step(settings_.learning_rate);
   });
-  for (size_t i = 0; i < critics_.size(); ++i) {
-    target_critics_[i].MoveTowards(critics_[i], settings_.polyak);
-  }
+  MoveEachTowards(target_critics_, critics_, settings_.polyak);
 }
 
 NamedTensors Sac::Tensors() const {

@@ -9,6 +9,7 @@
 #include "lib/base/geometry.h"
 #include "lib/base/matrix.h"
 #include "lib/base/status.h"
+#include "lib/envs/situation.h"
 #include "lib/envs/world.h"
 
 namespace empower {
@@ -27,8 +28,8 @@ struct Evaluation {
   double SuccessRate() const;
 };
 
-// Maps rows of observations and of goal observations to rows of actions. Must be thread-safe.
-using GoalAgent = std::function<Matrix(const Matrix& observations, const Matrix& goals)>;
+// Gives an action for each row. Must be thread-safe.
+using GoalAgent = std::function<Matrix(Situation&)>;
 
 struct EvaluationPlan {
   std::string_view task;

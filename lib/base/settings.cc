@@ -54,13 +54,19 @@ absl::Status CheckDocumentsEnd(const std::string& text) {
 }  // namespace
 
 std::string SettingsTable::Entry::Text() const {
-  return std::visit([](const auto* value) { return std::format("{}", *value); }, field);
+  return std::visit(absl::Overload{[](const auto* value) { return std::format("{}", *value); },
+                                   [](const std::optional<double>* value) {
+                                     return value->has_value() ? std::format("{}", **value)
+                                                               : "auto";
+                                   }},
+                    field);
 }
 
 std::string SettingsTable::Entry::Allowed() const {
   if (std::holds_alternative<bool*>(field)) return "true or false";
   if (std::holds_alternative<std::string*>(field)) return absl::StrJoin(choices, " or ");
-  return absl::StrFormat("a %snumber from %.10g to %.10g",
+  return absl::StrFormat("%sa %snumber from %.10g to %.10g",
+                         std::holds_alternative<std::optional<double>*>(field) ? "auto or " : "",
                          std::holds_alternative<int64_t*>(field) ? "whole " : "", range.min,
                          range.max);
 }
@@ -73,18 +79,21 @@ bool SettingsTable::Entry::Parse(std::string_view text) const {
     if (valid) *target = value;
     return valid;
   };
-  return std::visit(absl::Overload{[&](double* target) { return store(in_range, target, number); },
-                                   // Through a double, so that 1e6 is a whole number too.
-                                   [&](int64_t* target) {
-                                     return store(in_range && number == std::floor(number), target,
-                                                  std::llround(number));
-                                   },
-                                   [&](bool* target) { return absl::SimpleAtob(text, target); },
-                                   [&](std::string* target) {
-                                     return store(std::ranges::count(choices, text) > 0, target,
-                                                  text);
-                                   }},
-                    field);
+  return std::visit(
+      absl::Overload{
+          [&](double* target) { return store(in_range, target, number); },
+          // Through a double, so that 1e6 is a whole number too.
+          [&](int64_t* target) {
+            return store(in_range && number == std::floor(number), target, std::llround(number));
+          },
+          [&](std::optional<double>* target) {
+            return store(text == "auto", target, std::nullopt) || store(in_range, target, number);
+          },
+          [&](bool* target) { return absl::SimpleAtob(text, target); },
+          [&](std::string* target) {
+            return store(std::ranges::count(choices, text) > 0, target, text);
+          }},
+      field);
 }
 
 void SettingsTable::Add(std::string key, int64_t& field, Range range, std::string help) {
@@ -93,6 +102,12 @@ void SettingsTable::Add(std::string key, int64_t& field, Range range, std::strin
 }
 
 void SettingsTable::Add(std::string key, double& field, Range range, std::string help) {
+  entries_.push_back(
+      {.key = std::move(key), .field = &field, .range = range, .help = std::move(help)});
+}
+
+void SettingsTable::Add(std::string key, std::optional<double>& field, Range range,
+                        std::string help) {
   entries_.push_back(
       {.key = std::move(key), .field = &field, .range = range, .help = std::move(help)});
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -25,6 +26,8 @@ class SettingsTable {
 
   void Add(std::string key, int64_t& field, Range range, std::string help);
   void Add(std::string key, double& field, Range range, std::string help);
+  // Empty is written "auto".
+  void Add(std::string key, std::optional<double>& field, Range range, std::string help);
   void Add(std::string key, bool& field, std::string help);
   void Add(std::string key, std::string& field, std::vector<std::string> choices, std::string help);
 
@@ -43,7 +46,7 @@ class SettingsTable {
  private:
   struct Entry {
     std::string key;
-    std::variant<int64_t*, double*, bool*, std::string*> field;
+    std::variant<int64_t*, double*, std::optional<double>*, bool*, std::string*> field;
     Range range{};
     std::vector<std::string> choices;
     std::string help;

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "lib/base/status.h"
 
 namespace empower {
+
+// MuJoCo's own bound. A larger value would overflow in the learner each time it was drawn.
+bool AreBounded(std::span<const float> values);
 
 // The numbers are those of replay.proto and of its journal.
 enum class Ending : uint8_t { kNone = 0, kTerminated = 1, kTruncated = 2, kDropped = 3 };
@@ -18,6 +22,7 @@ struct Chunk {
   std::vector<float> observations;
   std::vector<float> actions;
   Ending ending = Ending::kNone;
+  std::vector<float> intents;  // None, or a row for each action.
 
   absl::Status Validate(int64_t observation_size, int64_t action_size) const;
 };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,14 +15,30 @@
 
 namespace empower {
 
+// Of a world in which the agent moves an object.
+struct Handling {
+  std::string agent;  // Such as "ant".
+  std::string object;
+  // The observation's columns for the place of each, x and y first.
+  std::vector<int64_t> agent_columns;
+  std::vector<int64_t> object_columns;
+  double metres_per_unit = 1;
+  // The edges, in metres, of the bands of distance between the two over which Ê is summarised.
+  std::vector<double> bands;
+};
+
 struct WorldSpec {
   std::string name;
   int64_t observation_size = 0;
   int64_t action_size = 0;
   // The observation's columns that say where things are, the plan's x and y first. They count as
-  // "the future" for the estimator and as the goal for the learner.
+  // "the future" for the estimator.
   std::vector<int64_t> position_columns;
+  // Those of them that decide success. They are the learner's goal.
+  std::vector<int64_t> goal_columns;
   FloorPlan plan;
+  std::optional<Handling> handling;
+  std::vector<std::string> kinds;  // Of data that it can record, the default first.
   // Budgets that give a good result on a laptop.
   int64_t default_episodes = 0;
   int64_t default_env_steps = 0;

@@ -97,6 +97,31 @@ void Mlp::Name(const std::string& name, NamedTensors& tensors) const {
   }
 }
 
+std::vector<Mlp> Ensemble(int64_t count, const MlpShape& shape, TensorRng& rng, double last_scale) {
+  std::vector<Mlp> networks;
+  networks.reserve(count);
+  for (int64_t i = 0; i < count; ++i) networks.emplace_back(shape, rng, last_scale);
+  return networks;
+}
+
+std::vector<Mlp> Clones(const std::vector<Mlp>& networks) {
+  std::vector<Mlp> clones = networks;
+  for (Mlp& clone : clones) clone = clone.Clone();
+  return clones;
+}
+
+void MoveEachTowards(std::vector<Mlp>& followers, const std::vector<Mlp>& leaders, double rate) {
+  for (size_t i = 0; i < followers.size(); ++i) followers[i].MoveTowards(leaders[i], rate);
+}
+
+std::vector<at::Tensor> WithParametersOf(std::vector<at::Tensor> parameters,
+                                         const std::vector<std::vector<Mlp>>& groups) {
+  for (const std::vector<Mlp>& group : groups) {
+    for (const Mlp& network : group) parameters.push_back(network.parameters());
+  }
+  return parameters;
+}
+
 at::Tensor LowestOutput(const std::vector<Mlp>& networks, const at::Tensor& input) {
   at::Tensor lowest;
   for (const Mlp& network : networks) {

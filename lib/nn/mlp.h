@@ -45,6 +45,16 @@ class Mlp {
   at::Tensor parameters_;
 };
 
+// `count` networks of one shape.
+std::vector<Mlp> Ensemble(int64_t count, const MlpShape& shape, TensorRng& rng,
+                          double last_scale = 1);
+std::vector<Mlp> Clones(const std::vector<Mlp>& networks);
+// MoveTowards for each pair.
+void MoveEachTowards(std::vector<Mlp>& followers, const std::vector<Mlp>& leaders, double rate);
+// `parameters`, then those of each network of each group.
+std::vector<at::Tensor> WithParametersOf(std::vector<at::Tensor> parameters,
+                                         const std::vector<std::vector<Mlp>>& groups);
+
 // The minimum over the networks of their one output, as [rows]. Gradients reach only `input`.
 at::Tensor LowestOutput(const std::vector<Mlp>& networks, const at::Tensor& input);
 

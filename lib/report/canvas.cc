@@ -40,6 +40,12 @@ void Canvas::Fill(Box box, Colour colour) {
   cairo_fill(pen);
 }
 
+void Canvas::FillPolygon(const Path& corners, Colour colour) {
+  cairo_t* pen = Pen(colour);
+  for (const Point corner : corners) cairo_line_to(pen, corner.x, corner.y);
+  cairo_fill(pen);
+}
+
 void Canvas::Line(const Path& path, Colour colour, double width) {
   cairo_t* pen = Pen(colour, width);
   for (const Point point : path) cairo_line_to(pen, point.x, point.y);

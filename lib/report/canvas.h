@@ -31,6 +31,7 @@ class Canvas {
   Canvas(double width, double height);
 
   void Fill(Box box, Colour colour);
+  void FillPolygon(const Path& corners, Colour colour);
   void Line(const Path& path, Colour colour, double width);
   void Disc(Point centre, double radius, Colour colour);
   void Ring(Point centre, double radius, Colour colour);

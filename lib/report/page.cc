@@ -18,6 +18,8 @@ constexpr std::string_view kHead = R"(<!doctype html>
   img { width: 100%; }
   th { text-align: left; vertical-align: top; padding-right: 2rem; font-weight: 600; }
   td { overflow-wrap: anywhere; }
+  .figures { font-size: 14px; }
+  .figures th, .figures td { padding-right: 1rem; overflow-wrap: normal; }
   pre { overflow-x: auto; font-size: 12px; }
 </style>
 <h1>$0</h1>
@@ -37,6 +39,20 @@ void Page::AddFacts(const std::vector<std::pair<std::string, std::string>>& fact
   for (const auto& [name, value] : facts) {
     absl::SubstituteAndAppend(&html_, "<tr><th>$0</th><td>$1</td></tr>\n", Escaped(name),
                               Escaped(value));
+  }
+  html_ += "</table>\n";
+}
+
+void Page::AddTable(const Table& table) {
+  absl::SubstituteAndAppend(&html_, "<h2>$0</h2>\n<p>$1</p>\n<table class=\"figures\">\n",
+                            Escaped(table.heading), Escaped(table.caption));
+  for (const std::vector<std::string>& row : table.rows) {
+    html_ += "<tr>";
+    for (const std::string& cell : row) {
+      absl::SubstituteAndAppend(&html_, "<$0>$1</$0>", &row == &table.rows.front() ? "th" : "td",
+                                Escaped(cell));
+    }
+    html_ += "</tr>\n";
   }
   html_ += "</table>\n";
 }

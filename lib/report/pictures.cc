@@ -3,7 +3,6 @@
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -15,22 +14,7 @@
 namespace empower {
 namespace {
 
-constexpr Point kMargin{.x = 54, .y = 44};
 constexpr Colour kBlue = Colour::FromHex(0x1f6fb5);
-
-// The viridis colour scale (van der Walt and Smith, CC0) at a fraction from 0 to 1.
-Colour Viridis(double fraction) {
-  constexpr std::array kStops = {0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c,
-                                 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725};
-  const double place = std::clamp(fraction, 0.0, 1.0) * (kStops.size() - 1);
-  const size_t stop = std::min(static_cast<size_t>(place), kStops.size() - 2);
-  const Colour low = Colour::FromHex(kStops[stop]);
-  const Colour high = Colour::FromHex(kStops[stop + 1]);
-  const double t = place - static_cast<double>(stop);
-  return {.red = std::lerp(low.red, high.red, t),
-          .green = std::lerp(low.green, high.green, t),
-          .blue = std::lerp(low.blue, high.blue, t)};
-}
 
 // A colour from around the hue circle.
 Colour Hue(double turns) {
@@ -38,15 +22,6 @@ Colour Hue(double turns) {
     return 0.45 + (0.42 * std::cos(2 * std::numbers::pi * (turns + phase)));
   };
   return {.red = wave(0), .green = wave(2.0 / 3), .blue = wave(1.0 / 3), .opacity = 0.8};
-}
-
-Box FrameAt(Point corner, double width, double height) {
-  return {.low = corner, .high = {.x = corner.x + width, .y = corner.y + height}};
-}
-
-// A frame with the floor's proportions.
-Box FloorFrame(const FloorPlan& plan, Point corner, double height) {
-  return FrameAt(corner, height * plan.bounds.width() / plan.bounds.height(), height);
 }
 
 // The mean value in each visited square of a grid over the plot.
@@ -146,10 +121,7 @@ std::string DrawSuccessCurve(const Path& curve) {
   const Plot plot{.canvas = canvas,
                   .frame = frame,
                   .data = {.high = {.x = std::max(curve.back().x, 1.0), .y = 1}}};
-  for (const double y : Ticks(0, 1)) {
-    plot.Line({{.y = y}, {.x = plot.data.high.x, .y = y}}, Colour::FromHex(0xe3e6ea), 1);
-  }
-  plot.Axes("environment steps", "success");
+  plot.SuccessAxes();
   plot.Line(curve, kBlue, 2);
   for (const Point point : curve) canvas.Disc(plot.ToFrame(point), 3, kBlue);
   plot.Title("Success with the mean action");

@@ -3,6 +3,7 @@
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace empower {
@@ -15,6 +16,27 @@ std::string Label(double value) {
 }
 
 }  // namespace
+
+Colour Viridis(double fraction) {
+  constexpr std::array kStops = {0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c,
+                                 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725};
+  const double place = std::clamp(fraction, 0.0, 1.0) * (kStops.size() - 1);
+  const size_t stop = std::min(static_cast<size_t>(place), kStops.size() - 2);
+  const Colour low = Colour::FromHex(kStops[stop]);
+  const Colour high = Colour::FromHex(kStops[stop + 1]);
+  const double t = place - static_cast<double>(stop);
+  return {.red = std::lerp(low.red, high.red, t),
+          .green = std::lerp(low.green, high.green, t),
+          .blue = std::lerp(low.blue, high.blue, t)};
+}
+
+Box FrameAt(Point corner, double width, double height) {
+  return {.low = corner, .high = {.x = corner.x + width, .y = corner.y + height}};
+}
+
+Box FloorFrame(const FloorPlan& plan, Point corner, double height) {
+  return FrameAt(corner, height * plan.bounds.width() / plan.bounds.height(), height);
+}
 
 std::vector<double> Ticks(double low, double high) {
   const double rough = (high - low) / 7;
@@ -74,6 +96,12 @@ void Plot::Axes(const std::string& x_label, const std::string& y_label) const {
   }
   canvas.Text({.x = frame.centre().x, .y = frame.high.y + 30}, x_label, 0.5);
   canvas.Text({.x = frame.low.x - 44, .y = frame.low.y - 13}, y_label, 0);
+}
+
+void Plot::SuccessAxes() const {
+  for (const double y : Ticks(0, 1))
+    Line({{.y = y}, {.x = data.high.x, .y = y}}, Colour::FromHex(0xe3e6ea), 1);
+  Axes("environment steps", "success");
 }
 
 void Plot::Walls(const FloorPlan& plan) const {

@@ -9,6 +9,16 @@
 
 namespace empower {
 
+// Room for a plot's axes and title.
+inline constexpr Point kMargin{.x = 54, .y = 44};
+
+// The viridis colour scale (van der Walt and Smith, CC0) at a fraction from 0 to 1.
+Colour Viridis(double fraction);
+
+Box FrameAt(Point corner, double width, double height);
+// A frame with the floor's proportions.
+Box FloorFrame(const FloorPlan& plan, Point corner, double height);
+
 // About five round numbers from `low` to `high`.
 std::vector<double> Ticks(double low, double high);
 
@@ -27,6 +37,8 @@ struct Plot {
   void Title(const std::string& text, double size = 14) const;
   // Needs 50 points of room on the left and 42 below.
   void Axes(const std::string& x_label, const std::string& y_label) const;
+  // Those and a grid, for success against environment steps.
+  void SuccessAxes() const;
   void Walls(const FloorPlan& plan) const;
   void Markers(const FloorPlan& plan, Colour colour) const;
 };

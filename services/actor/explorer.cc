@@ -12,7 +12,8 @@ Explorer::Explorer(std::vector<std::unique_ptr<GoalTask>> tasks, uint64_t seed, 
 }
 
 void Explorer::Restart(Slot& slot) {
-  slot.task->Reset(DeriveSeed(seed_, episodes_started_, 0));
+  slot.seed = DeriveSeed(seed_, episodes_started_, 0);
+  slot.task->Reset(slot.seed);
   slot.chunk = {.episode_id = DeriveSeed(id_seed_, episodes_started_++)};
   slot.steps = 0;
   Append(slot.chunk.observations, slot.task->observation());
@@ -21,7 +22,6 @@ void Explorer::Restart(Slot& slot) {
 void Explorer::Cut(Slot& slot, Round& round) {
   Chunk next{.episode_id = slot.chunk.episode_id, .offset = slot.steps};
   Append(next.observations, slot.task->observation());
-  round.steps += slot.steps - slot.chunk.offset;
   round.chunks.push_back(std::exchange(slot.chunk, std::move(next)));
 }
 
@@ -44,17 +44,24 @@ void Explorer::Advance(Slot& slot, std::span<const float> action, Round& round) 
   Restart(slot);
 }
 
-Explorer::Round Explorer::Play(const Behaviour& behaviour, int64_t steps) {
+absl::StatusOr<Explorer::Round> Explorer::Play(const Behaviour& behaviour, int64_t steps) {
   Round round;
+  const Matrix no_rows{.columns = std::ssize(slots_.front().task->observation())};
   for (int64_t step = 0; step < steps; ++step) {
-    Matrix observations{.columns = std::ssize(slots_.front().task->observation())};
-    Matrix goals = observations;
+    situation_ = {
+        .observations = no_rows, .goals = no_rows, .intents = std::move(situation_.intents)};
     for (const Slot& slot : slots_) {
-      observations.Append(slot.task->observation());
-      goals.Append(slot.task->goal());
+      situation_.observations.Append(slot.task->observation());
+      situation_.goals.Append(slot.task->goal());
+      situation_.seeds.push_back(slot.seed);
+      situation_.steps.push_back(slot.steps);
     }
-    const Matrix actions = behaviour(observations, goals, DeriveSeed(seed_, steps_played_++, 1));
-    for (int64_t row = 0; Slot& slot : slots_) Advance(slot, actions.Row(row++), round);
+    ASSIGN_OR_RETURN(const Matrix actions,
+                     behaviour(situation_, DeriveSeed(seed_, steps_played_++, 1)));
+    for (int64_t row = 0; Slot& slot : slots_) {
+      if (situation_.intents.rows() > 0) Append(slot.chunk.intents, situation_.intents.Row(row));
+      Advance(slot, actions.Row(row++), round);
+    }
   }
   for (Slot& slot : slots_) {
     if (!slot.chunk.actions.empty()) Cut(slot, round);

@@ -8,18 +8,18 @@
 #include "lib/base/matrix.h"
 #include "lib/data/chunk.h"
 #include "lib/envs/environment.h"
+#include "lib/envs/situation.h"
 
 namespace empower {
 
 // Steps a batch of tasks together and cuts their episodes into chunks. Not thread-safe.
 class Explorer {
  public:
-  // Maps rows of observations and goals, and a seed for its noise, to rows of actions.
-  using Behaviour = std::function<Matrix(const Matrix&, const Matrix&, uint64_t)>;
+  // Gives an action for each row, with a seed for its noise.
+  using Behaviour = std::function<absl::StatusOr<Matrix>(Situation&, uint64_t)>;
 
   struct Round {
     std::vector<Chunk> chunks;
-    int64_t steps = 0;  // In the chunks.
     int64_t episodes = 0;
     int64_t successes = 0;
     int64_t dropped_episodes = 0;
@@ -30,13 +30,14 @@ class Explorer {
 
   // Steps every task `steps` times, starting new episodes as old ones end. An episode in which the
   // simulator became unstable ends with an empty chunk that drops it.
-  Round Play(const Behaviour& behaviour, int64_t steps);
+  absl::StatusOr<Round> Play(const Behaviour& behaviour, int64_t steps);
   // Replaces the episode, if it is still running, with a new one.
   void Abandon(uint64_t episode_id);
 
  private:
   struct Slot {
     std::unique_ptr<GoalTask> task;
+    uint64_t seed = 0;
     Chunk chunk;        // The steps not handed out yet.
     int64_t steps = 0;  // Of the whole episode.
   };
@@ -47,6 +48,7 @@ class Explorer {
   static void Cut(Slot& slot, Round& round);
 
   std::vector<Slot> slots_;
+  Situation situation_;
   uint64_t seed_;
   uint64_t id_seed_;
   int64_t episodes_started_ = 0;

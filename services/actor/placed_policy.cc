@@ -13,9 +13,7 @@ absl::StatusOr<PlacedPolicy> PlacedPolicy::Decode(std::string_view bytes) {
 absl::StatusOr<Evaluation> PlacedPolicy::Evaluate(EvaluationPlan plan,
                                                   const std::stop_token& stop) const {
   if (plan.task.empty()) plan.task = policy.spec().task;
-  const auto mean_action = [&](const Matrix& observations, const Matrix& goals) {
-    return policy.Act(observations, goals);
-  };
+  const auto mean_action = [&](Situation& situation) { return policy.Act(situation); };
   return empower::Evaluate(*world, mean_action, plan, stop);
 }
 

@@ -19,6 +19,7 @@ v1::AddChunksRequest RequestOf(const std::vector<Chunk>& chunks) {
     message.set_ending(static_cast<v1::Ending>(chunk.ending));
     AppendTo(message.mutable_observations(), chunk.observations);
     AppendTo(message.mutable_actions(), chunk.actions);
+    AppendTo(message.mutable_intents(), chunk.intents);
   }
   return request;
 }

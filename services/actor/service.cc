@@ -15,6 +15,7 @@
 #include "services/actor/explorer.h"
 #include "services/actor/placed_policy.h"
 #include "services/actor/sender.h"
+#include "services/actor/skill_detours.h"
 
 namespace empower {
 namespace {
@@ -90,7 +91,7 @@ class Actor final : public Service {
     });
   }
 
-  absl::Status Explore(Host& host) {
+  absl::Status Explore(Host& host, const SkillDetours& detours) {
     std::shared_ptr<const Received> held;
     while ((held = policy_.Next(nullptr, absl::Milliseconds(100))) == nullptr) {
       RETURN_IF_ERROR(CheckNotStopped(stop_));
@@ -108,8 +109,10 @@ class Actor final : public Service {
           return Refused(learner_.name, " has changed to another environment or task");
         }
       }
-      Explorer::Round round =
-          explorer.Play(std::bind_front(&GoalPolicy::Act, &placed.policy), settings_.chunk_steps);
+      const auto behave = [&](Situation& situation, uint64_t seed) {
+        return detours.Apply(situation, placed.policy.Act(situation, seed));
+      };
+      ASSIGN_OR_RETURN(Explorer::Round round, explorer.Play(behave, settings_.chunk_steps));
       policy_updates_.Set(static_cast<double>(held->message.updates()));
       policy_age_.Set(absl::ToDoubleSeconds(absl::Now() - held->at));
       ASSIGN_OR_RETURN(const std::vector<uint64_t> abandoned,
@@ -154,9 +157,17 @@ absl::Status ServeActor(const Endpoints& endpoints, const ActorJob& job,
   ASSIGN_OR_RETURN(const Credentials credentials, Credentials::Load(endpoints.secrets, kRunToken));
   Actor actor(job, credentials, metrics, tasks.stop());
   ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, actor, kRunToken, metrics));
-  return tasks.RunUntilFirstEnds({[&] { return actor.WatchPolicy(); },
-                                  [&] { return actor.EvaluateOnRequest(); },
-                                  [&] { return actor.Explore(host); }});
+  const auto explore = [&]() -> absl::Status {
+    SkillDetours detours;
+    if (job.settings.skill_share > 0) {
+      ASSIGN_OR_RETURN(const Credentials query, Credentials::Load(endpoints.secrets, kQueryToken));
+      ASSIGN_OR_RETURN(detours,
+                       SkillDetours::Connect(job.settings, job.estimator, query, tasks.stop()));
+    }
+    return actor.Explore(host, detours);
+  };
+  return tasks.RunUntilFirstEnds(
+      {[&] { return actor.WatchPolicy(); }, [&] { return actor.EvaluateOnRequest(); }, explore});
 }
 
 }  // namespace empower

@@ -13,6 +13,7 @@ struct ActorJob {
   ActorSettings settings;
   std::string replay;
   std::string learner;
+  std::string estimator;  // Called only for its skills, if the settings ask for them.
 };
 
 // Explores with the learner's newest policy, sends the steps to replay, and runs the evaluations

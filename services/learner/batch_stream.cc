@@ -1,7 +1,6 @@
 #include "services/learner/batch_stream.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "lib/base/random.h"
 #include "lib/rpc/repeated.h"
@@ -40,11 +39,17 @@ v1::SampleRequest BatchStream::RequestFor(int64_t update) const {
   const LearnerSettings& settings = job_.learner;
   v1::SampleRequest request;
   request.set_rows(static_cast<int32_t>(settings.batch_size));
-  request.set_online_rows(
-      static_cast<int32_t>(std::lround(settings.online_fraction * request.rows())));
+  request.set_online_rows(static_cast<int32_t>(settings.online_rows()));
   AppendTo(request.mutable_goal_columns(), job_.policy_spec().goal_columns);
   request.add_goal_discounts(settings.discount);
   request.add_goal_discounts(settings.actor_discount);
+  if (settings.bonus_form == "window") request.set_bonus_form(v1::BONUS_FORM_WINDOW);
+  if (settings.bonus_form == "reward") request.set_bonus_form(v1::BONUS_FORM_REWARD);
+  if (settings.bonus_source == "shuffled") request.set_bonus_source(v1::BONUS_SOURCE_SHUFFLED);
+  if (settings.bonus_source == "origin") request.set_bonus_source(v1::BONUS_SOURCE_ORIGIN);
+  request.set_bonus_steps(static_cast<int32_t>(settings.bonus_steps));
+  request.set_span(static_cast<int32_t>(job_.span()));
+  request.set_intent_size(static_cast<int32_t>(job_.policy_spec().intent_size()));
   request.set_seed(DeriveSeed(job_.seed, update, 0));
   request.set_min_env_steps(schedule_.StepsNeeded(update));
   request.set_max_env_steps(schedule_.StepsAllowed(update));
@@ -56,10 +61,16 @@ absl::StatusOr<v1::SampleResponse> BatchStream::Next(int64_t update) {
   RETURN_IF_ERROR(replay_.Retry(stop_, [&] { return Receive(update, batch); }));
   const PolicySpec spec = job_.policy_spec();
   const int64_t rows = job_.learner.batch_size;
+  const int64_t span = job_.span();
+  const int64_t spans = span > 0 ? rows : 0;
   if (batch.observations_size() != rows * spec.observation_size ||
       batch.actions_size() != rows * spec.action_size ||
       batch.goals_size() != rows * 2 * std::ssize(spec.goal_columns) ||
-      batch.bonus_targets_size() != rows) {
+      batch.bonus_targets_size() != rows ||
+      batch.span_actions_size() != rows * span * spec.action_size ||
+      batch.span_observations_size() != rows * span * spec.observation_size ||
+      batch.span_steps_size() != spans || batch.terminated_size() != spans ||
+      batch.intents_size() != rows * spec.intent_size()) {
     return Invalid(replay_.name, " sent a batch of other sizes than were asked for");
   }
   return batch;

@@ -1,9 +1,7 @@
 #include "services/learner/handler.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "lib/base/random.h"
+#include "lib/data/chunk.h"
 
 namespace empower {
 namespace {
@@ -17,16 +15,12 @@ Path PathOf(const google::protobuf::RepeatedField<float>& values) {
   return path;
 }
 
-bool AreNear(const google::protobuf::RepeatedField<float>& positions) {
-  return std::ranges::all_of(positions, [](float x) { return std::abs(x) <= 1e10F; });
-}
-
 // Nothing unless the message holds `episodes` episodes, each with one goal.
 std::optional<Evaluation> EvaluationOf(const v1::EvaluateRequest& message, int64_t episodes) {
   if (message.episodes_size() != episodes) return std::nullopt;
   Evaluation evaluation;
   for (const v1::EvaluatedEpisode& episode : message.episodes()) {
-    if (episode.goal_size() != 2 || !AreNear(episode.goal()) || !AreNear(episode.path()))
+    if (episode.goal_size() != 2 || !AreBounded(episode.goal()) || !AreBounded(episode.path()))
       return std::nullopt;
     evaluation.episodes.push_back({.success = episode.success(),
                                    .steps = episode.steps(),

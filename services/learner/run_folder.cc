@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunSummary, success, episodes, env_steps, upd
 namespace {
 
 struct StoredIdentity {
-  int format_version = 1;
+  int format_version = 2;
   SettingValues identity;
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredIdentity, format_version, identity)
@@ -28,6 +28,7 @@ Page Report(const RunFolder& folder, const RunJob& job, const RunSummary& summar
       {{"Success", absl::StrFormat("%.2f over %d episodes with the mean action", summary.success,
                                    summary.episodes)},
        {"Task", job.run.task},
+       {"Learner", job.learner.method},
        {"Environment steps", absl::StrCat(summary.env_steps)},
        {"Updates", absl::StrCat(summary.updates)},
        {"Time learning", absl::FormatDuration(absl::Seconds(std::round(summary.seconds)))},
@@ -61,6 +62,12 @@ bool RunFolder::HasStarted() const {
   return fs::exists(replay()) || checkpoint().Exists() || fs::exists(summary());
 }
 
+SettingValues RunFolder::FormerDefaults() const {
+  const absl::StatusOr<StoredIdentity> stored = ReadJson<StoredIdentity>(identity());
+  if (!stored.ok() || stored->format_version > 1 || !HasStarted()) return {};
+  return {{"learner.bonus_weight", "10"}};
+}
+
 absl::Status RunFolder::Claim(const SettingValues& wanted) const {
   StoredIdentity stored;
   if (fs::exists(identity())) {
@@ -68,7 +75,14 @@ absl::Status RunFolder::Claim(const SettingValues& wanted) const {
     if (stored.format_version > StoredIdentity().format_version) {
       return Refused(root_.string(), " was written by a newer empower");
     }
-    if (!HasStarted()) stored.identity.clear();
+    if (!HasStarted()) stored = {};
+    if (stored.format_version == 1) {  // It knew one method.
+      stored.identity.insert({{"learner.method", "crl"},
+                              {"learner.bonus_form", "episode"},
+                              {"learner.bonus_source", "empowerment"},
+                              {"learner.bonus_annealing", "0"},
+                              {"actor.skill_share", "0"}});
+    }
     RETURN_IF_ERROR(CheckResumable(root_.string(), stored.identity, wanted));
   } else {
     for (const fs::path& path :

@@ -44,6 +44,8 @@ class RunFolder {
 
   // Whether there are steps or updates to lose.
   bool HasStarted() const;
+  // The defaults that have changed since the release that started the run, as they were then.
+  SettingValues FormerDefaults() const;
   // Records what the run is. FAILED_PRECONDITION, naming the differences, if the folder holds
   // another run that has started, or results that are not a run's.
   absl::Status Claim(const SettingValues& wanted) const;

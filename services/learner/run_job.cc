@@ -5,21 +5,31 @@ namespace empower {
 Schedule RunJob::schedule() const {
   RunSettings resolved = run;
   resolved.env_steps = env_steps();
+  if (learner.method == "supe") {
+    resolved.offline_updates = learner.supe.pretraining_updates;
+    resolved.warmup_steps = learner.supe.prior_steps;
+  }
   return Schedule(resolved);
 }
 
 PolicySpec RunJob::policy_spec() const {
   const WorldSpec& spec = world->spec();
-  return {.env = spec.name,
-          .task = run.task,
-          .observation_size = spec.observation_size,
-          .action_size = spec.action_size,
-          .position_columns = spec.position_columns,
-          .goal_columns = learner.goal == "position" ? spec.position_columns
-                                                     : AllColumns(spec.observation_size),
-          .position_octaves = learner.position_octaves,
-          .width = learner.width,
-          .depth = learner.depth};
+  PolicySpec policy{.env = spec.name,
+                    .task = run.task,
+                    .observation_size = spec.observation_size,
+                    .action_size = spec.action_size,
+                    .position_columns = spec.position_columns,
+                    .goal_columns = learner.goal == "position" ? spec.goal_columns
+                                                               : AllColumns(spec.observation_size),
+                    .position_octaves = learner.position_octaves,
+                    .width = learner.width,
+                    .depth = learner.depth};
+  if (learner.method == "supe") {
+    policy.width = learner.supe.width;
+    policy.skill_size = learner.supe.skill_size;
+    policy.skill_steps = learner.supe.skill_steps;
+  }
+  return policy;
 }
 
 SettingValues RunJob::Identity(const std::string& data_id, const std::string& model_id) const {

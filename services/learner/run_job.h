@@ -26,6 +26,8 @@ struct RunJob {
   }
   Schedule schedule() const;
   PolicySpec policy_spec() const;
+  // How many steps the method needs with each row of a batch.
+  int64_t span() const { return learner.method == "rnd" ? 1 : policy_spec().skill_steps; }
   // All that must be equal for one run to continue another, given the dataset's and the model's
   // ids. An empty id is left out.
   SettingValues Identity(const std::string& data_id, const std::string& model_id) const;

@@ -36,6 +36,12 @@ class Schedule {
     return std::min(StepsNeeded(update) + settings_.slack_steps, settings_.env_steps);
   }
 
+  // Through the online updates, from 0 to 1.
+  double Progress(int64_t update) const {
+    return static_cast<double>(std::max<int64_t>(update - settings_.offline_updates, 0)) /
+           static_cast<double>(total_updates() - settings_.offline_updates);
+  }
+
   // After the offline updates, and then evenly to the end.
   bool IsEvaluated(int64_t update) const {
     const int64_t online = update - settings_.offline_updates;

@@ -8,8 +8,8 @@
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
 #include "lib/rpc/endpoints.h"
-#include "services/learner/agent.h"
 #include "services/learner/batch_queue.h"
+#include "services/learner/methods/agent.h"
 #include "services/learner/run_folder.h"
 
 namespace empower {
@@ -17,13 +17,23 @@ namespace {
 
 // The result views the message.
 AgentBatch BatchOf(const v1::SampleResponse& message, const PolicySpec& spec) {
+  const int64_t rows = message.bonus_targets_size();
+  const auto by_row = [&](const google::protobuf::RepeatedField<float>& values) {
+    return values.empty() ? at::Tensor() : View(values, values.size() / rows);
+  };
   const std::vector<at::Tensor> goals =
       View(message.goals(), 2 * std::ssize(spec.goal_columns)).chunk(2, 1);
-  return {.observations = View(message.observations(), spec.observation_size),
-          .actions = View(message.actions(), spec.action_size),
+  return {.observations = by_row(message.observations()),
+          .actions = by_row(message.actions()),
           .critic_goals = goals.at(0),
           .actor_goals = goals.at(1),
-          .bonus_targets = View(message.bonus_targets(), 1).squeeze(1)};
+          .bonus_targets = by_row(message.bonus_targets()).squeeze(1),
+          .offline_rows = message.offline_rows(),
+          .span_actions = by_row(message.span_actions()),
+          .span_observations = by_row(message.span_observations()),
+          .span_steps = by_row(message.span_steps()),
+          .terminated = by_row(message.terminated()),
+          .intents = by_row(message.intents())};
 }
 
 class TrainingLoop {
@@ -35,7 +45,7 @@ class TrainingLoop {
         folder_(job.out),
         board_(board),
         metrics_(metrics),
-        agent_(job.learner, job.policy_spec(), moments, TensorRng(job.seed, device)) {}
+        agent_(NewAgent(job.learner, job.policy_spec(), moments, TensorRng(job.seed, device))) {}
 
   absl::Status Run(BatchStream& batches, const std::stop_token& stop) {
     RETURN_IF_ERROR(Restore());
@@ -52,7 +62,7 @@ class TrainingLoop {
   absl::Status Restore() {
     if (folder_.checkpoint().Exists()) {
       ASSIGN_OR_RETURN(const TensorFile file, folder_.checkpoint().Load());
-      RETURN_IF_ERROR(RestoreTensors(file, agent_.Tensors()));
+      RETURN_IF_ERROR(RestoreTensors(file, agent_->Tensors()));
       ASSIGN_OR_RETURN(history_, History::Load(file));
       RETURN_IF_ERROR(ResubmitEvaluations(file));
       ABSL_LOG(INFO) << "resuming after update " << history_.updates;
@@ -78,8 +88,10 @@ class TrainingLoop {
       ASSIGN_OR_RETURN(const v1::SampleResponse batch, queue.Pop(idle));
       waited.Increment(absl::ToDoubleSeconds(idle));
 
-      agent_.Update(BatchOf(batch, agent_.policy().spec), DeriveSeed(job_.seed, update, 1),
-                    threads);
+      agent_->Update(
+          BatchOf(batch, agent_->policy().spec),
+          {.seed = DeriveSeed(job_.seed, update, 1), .progress = schedule_.Progress(update)},
+          threads);
       history_.updates = update;
       history_.env_steps = batch.env_steps();
       history_.seconds = absl::ToDoubleSeconds(absl::Now() - started_at_);
@@ -90,7 +102,7 @@ class TrainingLoop {
       if (recording || update % job_.run.publish_interval == 0) RETURN_IF_ERROR(Publish());
       if (recording) RETURN_IF_ERROR(Record());
       if (evaluating && update < schedule_.total_updates())
-        Submit(update, agent_.averaged_policy().actor.Clone());
+        Submit(update, agent_->averaged_policy().actor.Clone());
       if (absl::Now() - saved_at > absl::Seconds(job_.run.checkpoint_seconds)) {
         RETURN_IF_ERROR(Save());
         saved_at = absl::Now();
@@ -105,8 +117,11 @@ class TrainingLoop {
   }
 
   absl::Status Publish() {
-    if (!agent_.IsFinite()) return Diverged();
-    std::string bytes = GoalPolicy::Encode(agent_.policy());
+    if (!agent_->IsFinite()) return Diverged();
+    GoalNetwork policy = agent_->policy();
+    policy.spec.skills_from_prior =
+        policy.skills.has_value() && schedule_.Progress(history_.updates) == 0;
+    std::string bytes = GoalPolicy::Encode(policy);
     if (bytes.size() + 1024 > kMaxMessageBytes) {
       return Invalid(
           "the policy is over 64 MiB, too large to send; lower learner.width or learner.depth");
@@ -123,7 +138,7 @@ class TrainingLoop {
   }
 
   absl::Status Record() {
-    const History::Row means = agent_.TakeMeans();
+    const History::Row means = agent_->TakeMeans();
     for (const auto& [name, value] : means) {
       if (!std::isfinite(value)) return Diverged();
       metrics_.Gauge("learner_" + name, "Mean over recent updates.").Set(value);
@@ -133,7 +148,7 @@ class TrainingLoop {
   }
 
   void Submit(int64_t update, const Mlp& actor) {
-    GoalNetwork network = agent_.averaged_policy();
+    GoalNetwork network = agent_->averaged_policy();
     network.actor = actor;
     const bool last = update == schedule_.total_updates();
     board_.evaluations.Push(
@@ -155,7 +170,7 @@ class TrainingLoop {
     for (const auto& [update, row] : history_.rows) {
       if (!file.arrays.contains(UnevaluatedName(update)) || update >= schedule_.total_updates())
         continue;
-      const Mlp actor = agent_.averaged_policy().actor.Clone();
+      const Mlp actor = agent_->averaged_policy().actor.Clone();
       RETURN_IF_ERROR(RestoreTensors(file, {{UnevaluatedName(update), actor.parameters()}}));
       Submit(update, actor);
     }
@@ -175,7 +190,7 @@ class TrainingLoop {
     // A run resumed with fewer steps than it was started with can end between two rows.
     if (!history_.rows.contains(history_.updates)) history_.Record({});
     RETURN_IF_ERROR(Save());
-    Submit(history_.updates, agent_.averaged_policy().actor);
+    Submit(history_.updates, agent_->averaged_policy().actor);
     while (!board_.evaluations.AwaitAll(absl::Milliseconds(100))) {
       RETURN_IF_ERROR(CheckNotStopped(stop));
       ABSL_LOG_EVERY_N_SEC(INFO, 10) << "waiting for an actor to evaluate the final policy";
@@ -184,16 +199,16 @@ class TrainingLoop {
   }
 
   absl::Status Save() {
-    if (!agent_.IsFinite()) return Diverged();
+    if (!agent_->IsFinite()) return Diverged();
     CollectEvaluations();
     TensorFile file;
     history_.Save(file);
-    SaveTensors(agent_.Tensors(), file);
+    SaveTensors(agent_->Tensors(), file);
     for (const auto& [update, actor] : unevaluated_)
       SaveTensors({{UnevaluatedName(update), actor.parameters()}}, file);
     if (!file.IsFinite()) return Diverged();
     RETURN_IF_ERROR(folder_.checkpoint().Save(file));
-    RETURN_IF_ERROR(WriteFile(folder_.policy(), GoalPolicy::Encode(agent_.averaged_policy())));
+    RETURN_IF_ERROR(WriteFile(folder_.policy(), GoalPolicy::Encode(agent_->averaged_policy())));
     return WriteFile(folder_.metrics(), history_.ToCsv());
   }
 
@@ -202,7 +217,7 @@ class TrainingLoop {
   RunFolder folder_;
   Board& board_;
   Metrics& metrics_;
-  Agent agent_;
+  std::unique_ptr<Agent> agent_;
   History history_;
   std::map<int64_t, Mlp> unevaluated_;  // The actors whose results are awaited, by update.
   Evaluation final_evaluation_;

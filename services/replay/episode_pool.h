@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <vector>
 
 #include "lib/base/matrix.h"
@@ -9,11 +8,24 @@
 
 namespace empower {
 
+// A value for each observation of an episode.
+struct Series {
+  std::vector<float> values;
+  float maximum = 0;
+};
+
+// Ê and its shuffled control, each less the offline mean. Empty until the episode is scored.
+struct EpisodeScores {
+  Series empowerment;
+  Series shuffled;
+};
+
 struct Episode {
   Matrix observations;  // [steps + 1, observation size]
   Matrix actions;       // [steps, action size]
-  // The highest Ê over all observations; NaN until the episode has ended and been scored.
-  float max_empowerment = std::numeric_limits<float>::quiet_NaN();
+  Matrix intents;       // [steps, any]; no columns if there are none.
+  bool terminated = false;
+  EpisodeScores scores;
 
   int64_t steps() const { return actions.rows(); }
 };

@@ -5,7 +5,8 @@ namespace empower {
 int64_t EpisodeStore::BytesUsedBy(const Episode& episode) {
   constexpr int64_t kBookkeepingBytes = 256;
   return kBookkeepingBytes +
-         ((std::ssize(episode.observations.values) + std::ssize(episode.actions.values)) *
+         ((std::ssize(episode.observations.values) + std::ssize(episode.actions.values) +
+           std::ssize(episode.intents.values)) *
           int64_t{sizeof(float)});
 }
 
@@ -15,7 +16,8 @@ EpisodeStore::Outcome EpisodeStore::Add(const Chunk& chunk, absl::Time now) {
   if (!by_id_.contains(id)) {
     if (chunk.offset > 0 || steps == 0 || removed_.contains(id)) return Outcome::kAbandoned;
     Episode fresh{.observations = {.columns = observation_size_},
-                  .actions = {.columns = action_size_}};
+                  .actions = {.columns = action_size_},
+                  .intents = {.columns = std::ssize(chunk.intents) / steps}};
     fresh.observations.Append(std::span(chunk.observations).first(observation_size_));
     bytes_ += BytesUsedBy(fresh);
     by_id_[id] = entries_.insert(entries_.end(), {.id = id, .episode = std::move(fresh)});
@@ -25,16 +27,20 @@ EpisodeStore::Outcome EpisodeStore::Add(const Chunk& chunk, absl::Time now) {
   if (chunk.offset != episode.steps() || !open_.contains(id)) {
     return chunk.offset <= episode.steps() - steps ? Outcome::kRepeated : Outcome::kAbandoned;
   }
+  if (std::ssize(chunk.intents) != steps * episode.intents.columns) return Outcome::kAbandoned;
 
   bytes_ -= BytesUsedBy(episode);
   episode.observations.Append(std::span(chunk.observations).last(steps * observation_size_));
   episode.actions.Append(chunk.actions);
+  episode.intents.Append(chunk.intents);
   bytes_ += BytesUsedBy(episode);
   pool_is_stale_ = true;
   Touch(id, now);
   if (chunk.ending != Ending::kNone) {
     episode.observations.values.shrink_to_fit();
     episode.actions.values.shrink_to_fit();
+    episode.intents.values.shrink_to_fit();
+    episode.terminated = chunk.ending == Ending::kTerminated;
     open_.erase(id);
     unscored_.insert(id);
   }
@@ -87,9 +93,9 @@ std::optional<EpisodeStore::Unscored> EpisodeStore::NextUnscored() const {
   return Unscored{.id = entry.id, .observations = entry.episode.observations};
 }
 
-bool EpisodeStore::SetMaxEmpowerment(uint64_t id, float value) {
+bool EpisodeStore::SetScores(uint64_t id, EpisodeScores scores) {
   if (unscored_.erase(id) == 0) return false;
-  by_id_.at(id)->episode.max_empowerment = value;
+  by_id_.at(id)->episode.scores = std::move(scores);
   return true;
 }
 

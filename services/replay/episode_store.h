@@ -24,7 +24,7 @@ class EpisodeStore {
   enum class Outcome : uint8_t {
     kStored,
     kRepeated,   // It was stored before.
-    kAbandoned,  // Its episode is closed or gone, or lacks the steps before it.
+    kAbandoned,  // Its episode is closed or gone, or the chunk does not continue it.
   };
 
   struct Unscored {
@@ -47,11 +47,11 @@ class EpisodeStore {
   // Chunks that truncate the open episodes not heard of since `cutoff`.
   std::vector<Chunk> ClosersForIdle(absl::Time cutoff) const;
 
-  // An ended episode that has no maximum yet.
+  // An ended episode that has no scores yet.
   std::optional<Unscored> NextUnscored() const;
   bool HasUnscored() const { return !unscored_.empty(); }
   // Returns whether the episode is still there.
-  bool SetMaxEmpowerment(uint64_t id, float value);
+  bool SetScores(uint64_t id, EpisodeScores scores);
 
   // Valid until the store next changes.
   const EpisodePool& Pool();

@@ -20,18 +20,28 @@ absl::StatusOr<std::vector<Chunk>> ChunksOf(const v1::AddChunksRequest& request)
                       .offset = chunk.offset(),
                       .observations = FromRepeated(chunk.observations()),
                       .actions = FromRepeated(chunk.actions()),
-                      .ending = static_cast<Ending>(chunk.ending())});
+                      .ending = static_cast<Ending>(chunk.ending()),
+                      .intents = FromRepeated(chunk.intents())});
   }
   return chunks;
 }
 
 absl::StatusOr<v1::SampleResponse> AnswerSample(ReplayBuffer& buffer,
                                                 const v1::SampleRequest& request) {
+  if (!v1::BonusForm_IsValid(request.bonus_form()) ||
+      !v1::BonusSource_IsValid(request.bonus_source())) {
+    return Invalid("unknown bonus_form or bonus_source");
+  }
   const BatchPlan plan{.rows = request.rows(),
                        .online_rows = request.online_rows(),
                        .goal_columns = FromRepeated(request.goal_columns()),
                        .goal_discounts = FromRepeated(request.goal_discounts()),
-                       .seed = request.seed()};
+                       .seed = request.seed(),
+                       .bonus_form = static_cast<BonusForm>(request.bonus_form()),
+                       .bonus_source = static_cast<BonusSource>(request.bonus_source()),
+                       .bonus_steps = request.bonus_steps(),
+                       .span = request.span(),
+                       .intent_size = request.intent_size()};
   ASSIGN_OR_RETURN(const SampledBatch batch, buffer.Sample(plan, request.min_env_steps(),
                                                            request.max_env_steps(), kPatience));
   v1::SampleResponse response;
@@ -40,6 +50,11 @@ absl::StatusOr<v1::SampleResponse> AnswerSample(ReplayBuffer& buffer,
   AppendTo(response.mutable_actions(), batch.actions);
   AppendTo(response.mutable_goals(), batch.goals);
   AppendTo(response.mutable_bonus_targets(), batch.bonus_targets);
+  AppendTo(response.mutable_span_actions(), batch.span_actions);
+  AppendTo(response.mutable_span_observations(), batch.span_observations);
+  AppendTo(response.mutable_span_steps(), batch.span_steps);
+  AppendTo(response.mutable_terminated(), batch.terminated);
+  AppendTo(response.mutable_intents(), batch.intents);
   response.set_env_steps(buffer.stats().env_steps);
   return response;
 }

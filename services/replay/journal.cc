@@ -11,7 +11,8 @@
 namespace empower {
 namespace {
 
-constexpr int64_t kFormatVersion = 2;
+constexpr int64_t kFormatVersion = 3;
+constexpr int64_t kQuicklyReadChunks = 50'000;
 
 // A new store starts at version 1, like an old one.
 constexpr std::string_view kOpening = R"(
@@ -24,17 +25,23 @@ constexpr std::string_view kOpening = R"(
   CREATE TABLE IF NOT EXISTS chunks (
     position INTEGER PRIMARY KEY, episode, first_step, ending, observations, actions);
   CREATE INDEX IF NOT EXISTS chunks_by_episode ON chunks (episode);
-  CREATE TABLE IF NOT EXISTS maxima (episode INTEGER PRIMARY KEY, empowerment);
   CREATE TABLE IF NOT EXISTS removals (position INTEGER PRIMARY KEY, episode))";
 
 constexpr std::string_view kToVersion2 = R"(
   ALTER TABLE chunks ADD checksum;
   UPDATE chunks SET checksum = crc(episode, first_step, ending, observations, actions);
-  ALTER TABLE maxima ADD checksum;
-  UPDATE maxima SET checksum = crc(episode, empowerment);
-  CREATE TABLE offline (mean, maxima, checksum);
   ALTER TABLE replay ADD checksum;
   UPDATE replay SET format_version = 2, checksum = crc(env_steps))";
+
+// Earlier versions kept only each episode's highest Ê, so the same model scores them again. Empty
+// intents leave a chunk's checksum as it is.
+constexpr std::string_view kToVersion3 = R"(
+  DROP TABLE IF EXISTS maxima;
+  DROP TABLE IF EXISTS offline;
+  CREATE TABLE scores (episode INTEGER PRIMARY KEY, empowerment, checksum);
+  CREATE TABLE offline (empowerment, checksum);
+  ALTER TABLE chunks ADD intents;
+  UPDATE replay SET format_version = 3)";
 
 absl::Status RunScript(sqlite3* database, std::string_view script) {
   for (const std::string_view sql : absl::StrSplit(script, ';')) {
@@ -91,23 +98,22 @@ absl::Status Journal::Prepare(const std::string& data_id, const std::string& mod
                        ", not ", data_id, " and ", model_id);
       }));
   if (version < 2) RETURN_IF_ERROR(RunScript(db, kToVersion2));
+  if (version < 3) RETURN_IF_ERROR(RunScript(db, kToVersion3));
   return RunSql(db, "COMMIT");
 }
 
-absl::StatusOr<OfflineScores> Journal::Scores(
-    const std::function<absl::StatusOr<OfflineScores>()>& compute) {
+absl::StatusOr<std::vector<float>> Journal::Scores(
+    const std::function<absl::StatusOr<std::vector<float>>()>& compute) {
   sqlite3* db = database_.get();
-  std::optional<OfflineScores> stored;
+  std::vector<float> scores;
+  RETURN_IF_ERROR(Within(path_.string(), ReadChecked(db, "empowerment", "offline", [&](SqlRow row) {
+                           scores = row.Floats(0);
+                           return absl::OkStatus();
+                         })));
+  if (!scores.empty()) return scores;
+  ASSIGN_OR_RETURN(scores, compute());
   RETURN_IF_ERROR(
-      Within(path_.string(), ReadChecked(db, "mean, maxima", "offline", [&](SqlRow row) {
-               stored = {.mean = static_cast<float>(row.Real(0)), .maxima = row.Floats(1)};
-               return absl::OkStatus();
-             })));
-  if (stored.has_value()) return *std::move(stored);
-  ASSIGN_OR_RETURN(OfflineScores scores, compute());
-  RETURN_IF_ERROR(
-      Within(path_.string(), RunSql(db, "INSERT INTO offline VALUES (?1, ?2, crc(?1, ?2))",
-                                    {double{scores.mean}, scores.maxima})));
+      Within(path_.string(), RunSql(db, "INSERT INTO offline VALUES (?1, crc(?1))", {scores})));
   return scores;
 }
 
@@ -121,18 +127,18 @@ absl::Status Journal::WriteRows(const Changes& changes) {
   sqlite3* db = database_.get();
   RETURN_IF_ERROR(RunSql(db, "BEGIN"));
   for (const Chunk& chunk : changes.chunks) {
-    RETURN_IF_ERROR(
-        RunSql(db, "INSERT INTO chunks VALUES (NULL, ?1, ?2, ?3, ?4, ?5, crc(?1, ?2, ?3, ?4, ?5))",
-               {Key(chunk.episode_id), chunk.offset, static_cast<int64_t>(chunk.ending),
-                chunk.observations, chunk.actions}));
+    RETURN_IF_ERROR(RunSql(
+        db, "INSERT INTO chunks VALUES (NULL, ?1, ?2, ?3, ?4, ?5, crc(?1, ?2, ?3, ?4, ?5, ?6), ?6)",
+        {Key(chunk.episode_id), chunk.offset, static_cast<int64_t>(chunk.ending),
+         chunk.observations, chunk.actions, chunk.intents}));
   }
-  for (const auto& [id, value] : changes.maxima) {
+  for (const auto& [id, values] : changes.scores) {
     RETURN_IF_ERROR(
-        RunSql(db, "INSERT INTO maxima VALUES (?1, ?2, crc(?1, ?2))", {Key(id), double{value}}));
+        RunSql(db, "INSERT INTO scores VALUES (?1, ?2, crc(?1, ?2))", {Key(id), values}));
   }
   for (const uint64_t id : changes.removals) {
     for (const char* sql :
-         {"DELETE FROM chunks WHERE episode = ?", "DELETE FROM maxima WHERE episode = ?",
+         {"DELETE FROM chunks WHERE episode = ?", "DELETE FROM scores WHERE episode = ?",
           "INSERT INTO removals VALUES (NULL, ?)"}) {
       RETURN_IF_ERROR(RunSql(db, sql, {Key(id)}));
     }
@@ -155,21 +161,22 @@ absl::Status Journal::ReadRows(const std::function<absl::Status(const Changes&)>
     chunks = row.Integer(0);
     return absl::OkStatus();
   }));
-  Progress progress("restore", chunks);
+  std::optional<Progress> progress;
+  if (chunks > kQuicklyReadChunks) progress.emplace("restore", chunks);
   RETURN_IF_ERROR(ReadChecked(
-      db, "episode, first_step, ending, observations, actions", "chunks", [&](SqlRow row) {
-        progress.Tick();
+      db, "episode, first_step, ending, observations, actions, intents", "chunks", [&](SqlRow row) {
+        if (progress.has_value()) progress->Tick();
         return apply({.chunks = {{.episode_id = static_cast<uint64_t>(row.Integer(0)),
                                   .offset = row.Integer(1),
                                   .observations = row.Floats(3),
                                   .actions = row.Floats(4),
-                                  .ending = static_cast<Ending>(row.Integer(2))}}});
+                                  .ending = static_cast<Ending>(row.Integer(2)),
+                                  .intents = row.Floats(5)}}});
       }));
-  Changes rest;
-  RETURN_IF_ERROR(ReadChecked(db, "episode, empowerment", "maxima", [&](SqlRow row) {
-    rest.maxima.emplace_back(row.Integer(0), row.Real(1));
-    return absl::OkStatus();
+  RETURN_IF_ERROR(ReadChecked(db, "episode, empowerment", "scores", [&](SqlRow row) {
+    return apply({.scores = {{row.Integer(0), row.Floats(1)}}});
   }));
+  Changes rest;
   RETURN_IF_ERROR(RunSql(db, "SELECT episode FROM removals ORDER BY position", {}, [&](SqlRow row) {
     rest.removals.push_back(row.Integer(0));
     return absl::OkStatus();

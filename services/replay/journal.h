@@ -10,7 +10,6 @@
 #include "lib/base/files.h"
 #include "lib/base/status.h"
 #include "lib/data/chunk.h"
-#include "services/replay/offline_data.h"
 
 struct sqlite3;
 
@@ -19,7 +18,7 @@ namespace empower {
 // What happened to the online episodes, to be applied in the order of the fields.
 struct Changes {
   std::vector<Chunk> chunks;
-  std::vector<std::pair<uint64_t, float>> maxima;  // By episode id.
+  std::vector<std::pair<uint64_t, std::vector<float>>> scores;  // Each observation's Ê, by episode.
   std::vector<uint64_t> removals;
   int64_t env_steps = 0;  // The total afterwards.
 };
@@ -38,9 +37,9 @@ class Journal {
   // Passes what is stored to `apply`, a piece at a time, showing progress. Damage is DATA_LOSS.
   absl::Status Read(const std::function<absl::Status(const Changes&)>& apply);
 
-  // The dataset's scores as stored, or else from `compute`, which are then stored.
-  absl::StatusOr<OfflineScores> Scores(
-      const std::function<absl::StatusOr<OfflineScores>()>& compute);
+  // Ê of the dataset's rows as stored, or else from `compute`, which is then stored.
+  absl::StatusOr<std::vector<float>> Scores(
+      const std::function<absl::StatusOr<std::vector<float>>()>& compute);
 
  private:
   absl::Status Prepare(const std::string& data_id, const std::string& model_id);

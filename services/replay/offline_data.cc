@@ -7,7 +7,7 @@
 
 namespace empower {
 
-absl::StatusOr<OfflineScores> OfflineScores::Of(const Dataset& dataset, const Scorer& score) {
+absl::StatusOr<std::vector<float>> ScoreDataset(const Dataset& dataset, const Scorer& score) {
   constexpr int64_t kBlockRows = 40'000;
   const Matrix& states = dataset.observations;
   Progress progress("score", states.rows());
@@ -18,26 +18,38 @@ absl::StatusOr<OfflineScores> OfflineScores::Of(const Dataset& dataset, const Sc
     Append(values, block);
     progress.Update(std::ssize(values));
   }
-  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
-  OfflineScores scores{.mean = static_cast<float>(sum / static_cast<double>(values.size()))};
-  for (int64_t first = 0; const int64_t end : dataset.episode_ends) {
-    scores.maxima.push_back(
-        *std::max_element(values.begin() + std::exchange(first, end), values.begin() + end));
-  }
-  return scores;
+  return values;
 }
 
-OfflineData OfflineData::From(const Dataset& dataset, const OfflineScores& scores) {
+OfflineData OfflineData::From(const Dataset& dataset, std::vector<float> empowerment) {
+  const double mean = std::accumulate(empowerment.begin(), empowerment.end(), 0.0) /
+                      static_cast<double>(empowerment.size());
   OfflineData data{.id = dataset.Id(),
                    .moments = Moments::Of(dataset.observations),
-                   .mean_empowerment = scores.mean};
+                   .empowerment = std::move(empowerment),
+                   .mean_empowerment = static_cast<float>(mean)};
   for (int64_t first = 0; const int64_t end : dataset.episode_ends) {
-    data.episodes.push_back({.observations = dataset.observations.Slice(first, end - first),
-                             .actions = dataset.actions.Slice(first, end - first - 1),
-                             .max_empowerment = scores.maxima.at(data.episodes.size())});
+    data.episodes.push_back(
+        {.observations = dataset.observations.Slice(first, end - first),
+         .actions = dataset.actions.Slice(first, end - first - 1),
+         .scores = data.ScoresOf(std::span(data.empowerment).subspan(first, end - first), first)});
     first = end;
   }
   return data;
+}
+
+EpisodeScores OfflineData::ScoresOf(std::span<const float> values, uint64_t seed) const {
+  EpisodeScores scores;
+  for (size_t i = 0; i < values.size(); ++i) {
+    scores.empowerment.values.push_back(values[i] - mean_empowerment);
+    scores.shuffled.values.push_back(empowerment[DeriveSeed(seed, i) % empowerment.size()] -
+                                     mean_empowerment);
+  }
+  for (Series* series : {&scores.empowerment, &scores.shuffled}) {
+    series->values.shrink_to_fit();
+    series->maximum = std::ranges::max(series->values);
+  }
+  return scores;
 }
 
 }  // namespace empower

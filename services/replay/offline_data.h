@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,25 +16,23 @@ namespace empower {
 // Ê of each row.
 using Scorer = std::function<absl::StatusOr<std::vector<float>>(const Matrix& states)>;
 
-// What replay keeps of Ê over the dataset.
-struct OfflineScores {
-  float mean = 0;
-  std::vector<float> maxima;  // By episode.
-
-  // Asks `score` about every state once, showing progress.
-  static absl::StatusOr<OfflineScores> Of(const Dataset& dataset, const Scorer& score);
-};
+// Asks `score` about every state once, showing progress.
+absl::StatusOr<std::vector<float>> ScoreDataset(const Dataset& dataset, const Scorer& score);
 
 // The dataset as scored episodes. It is never evicted and never paced.
 struct OfflineData {
-  // `scores` must be the dataset's.
-  static OfflineData From(const Dataset& dataset, const OfflineScores& scores);
+  // `empowerment` is Ê of each of the dataset's rows.
+  static OfflineData From(const Dataset& dataset, std::vector<float> empowerment);
+
+  // The scores of an episode whose observations have this Ê. `seed` picks the shuffled ones.
+  EpisodeScores ScoresOf(std::span<const float> values, uint64_t seed) const;
 
   int64_t observation_size() const { return episodes.front().observations.columns; }
   int64_t action_size() const { return episodes.front().actions.columns; }
 
   std::string id;
   Moments moments;
+  std::vector<float> empowerment;
   float mean_empowerment = 0;
   std::vector<Episode> episodes;
 };

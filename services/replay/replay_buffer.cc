@@ -38,7 +38,8 @@ absl::Status ReplayBuffer::Restore(absl::Time now, const std::stop_token& stop) 
     RETURN_IF_ERROR(Validate(changes.chunks));
     const absl::MutexLock lock(mu_);
     for (const Chunk& chunk : changes.chunks) store_.Add(chunk, now);
-    for (const auto& [id, value] : changes.maxima) store_.SetMaxEmpowerment(id, value);
+    for (const auto& [id, values] : changes.scores)
+      store_.SetScores(id, offline_.ScoresOf(values, id));
     for (const uint64_t id : changes.removals) store_.Remove(id);
     pacer_.Receive(changes.env_steps);
     return absl::OkStatus();
@@ -114,7 +115,7 @@ absl::StatusOr<std::vector<uint64_t>> ReplayBuffer::Store(std::vector<Chunk> chu
 
 absl::Status ReplayBuffer::Record(Changes changes) {
   const bool changed =
-      !changes.chunks.empty() || !changes.maxima.empty() || !changes.removals.empty();
+      !changes.chunks.empty() || !changes.scores.empty() || !changes.removals.empty();
   if (changed && journal_status_.ok()) {
     changes.env_steps = stats().env_steps;
     journal_status_ = journal_.Write(changes);
@@ -134,7 +135,7 @@ absl::StatusOr<SampledBatch> ReplayBuffer::Sample(const BatchPlan& plan, int64_t
     return absl::UnavailableError(absl::StrCat(
         "the learner needs ", min_env_steps, " steps, and actors have sent ", pacer_.env_steps()));
   }
-  return SampleBatch(plan, offline_pool_, store_.Pool(), offline_.mean_empowerment);
+  return SampleBatch(plan, offline_pool_, store_.Pool());
 }
 
 absl::Status ReplayBuffer::ScoreNext(const Scorer& score, absl::Duration patience) {
@@ -154,12 +155,12 @@ absl::Status ReplayBuffer::ScoreNext(const Scorer& score, absl::Duration patienc
   if (unusable) {
     return Store({{.episode_id = episode->id, .ending = Ending::kDropped}}, absl::Now()).status();
   }
-  const float maximum = std::ranges::max(*values);
+  EpisodeScores scores = offline_.ScoresOf(*values, episode->id);
   {
     const absl::MutexLock lock(mu_);
-    if (!store_.SetMaxEmpowerment(episode->id, maximum)) return absl::OkStatus();
+    if (!store_.SetScores(episode->id, std::move(scores))) return absl::OkStatus();
   }
-  return Record({.maxima = {{episode->id, maximum}}});
+  return Record({.scores = {{episode->id, *values}}});
 }
 
 absl::Status ReplayBuffer::CloseIdle(absl::Time now) {

@@ -44,7 +44,7 @@ class ReplayBuffer {
   // Sets the pacer's window and waits for its low end.
   absl::StatusOr<SampledBatch> Sample(const BatchPlan& plan, int64_t min_env_steps,
                                       int64_t max_env_steps, absl::Duration patience);
-  // Waits for an ended episode without a maximum and scores it. Having none is no error. For one
+  // Waits for an ended episode without scores and scores it. Having none is no error. For one
   // thread only.
   absl::Status ScoreNext(const Scorer& score, absl::Duration patience);
   // Truncates the episodes whose actors have gone silent.

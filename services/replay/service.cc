@@ -39,10 +39,10 @@ absl::StatusOr<std::shared_ptr<ReplayBuffer>> OpenBuffer(const ReplayJob& job, D
                                                          const RemoteScorer& scorer,
                                                          const std::stop_token& stop) {
   ASSIGN_OR_RETURN(Journal journal, Journal::Open(job.store, dataset.Id(), scorer.model_id));
-  ASSIGN_OR_RETURN(const OfflineScores scores,
-                   journal.Scores([&] { return OfflineScores::Of(dataset, scorer.score); }));
-  auto buffer = std::make_shared<ReplayBuffer>(job.settings, OfflineData::From(dataset, scores),
-                                               std::move(journal));
+  ASSIGN_OR_RETURN(std::vector<float> scores,
+                   journal.Scores([&] { return ScoreDataset(dataset, scorer.score); }));
+  auto buffer = std::make_shared<ReplayBuffer>(
+      job.settings, OfflineData::From(dataset, std::move(scores)), std::move(journal));
   dataset = {};
   RETURN_IF_ERROR(buffer->Restore(absl::Now(), stop));
   return buffer;

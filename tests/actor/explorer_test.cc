@@ -8,8 +8,10 @@
 namespace empower {
 namespace {
 
-Matrix Tenth(const Matrix& observations, const Matrix& /*goals*/, uint64_t /*seed*/) {
-  Matrix actions = observations;
+// Its intent is the step count.
+Matrix Tenth(Situation& situation, uint64_t /*seed*/) {
+  situation.intents.values.assign(situation.steps.begin(), situation.steps.end());
+  Matrix actions = situation.observations;
   for (float& action : actions.values) action /= 10;
   return actions;
 }
@@ -28,8 +30,7 @@ TEST(ExplorerTest, ChunksJoinUpIntoWholeEpisodes) {
   std::map<uint64_t, int64_t> steps;
   int64_t successes = 0;
   for (int i = 0; i < 4; ++i) {
-    const Explorer::Round round = explorer.Play(Tenth, 5);
-    EXPECT_EQ(round.steps, 15);
+    const Explorer::Round round = Must(explorer.Play(Tenth, 5));
     successes += round.successes;
     for (const Chunk& chunk : round.chunks) {
       Must(chunk.Validate(1, 1));
@@ -38,6 +39,8 @@ TEST(ExplorerTest, ChunksJoinUpIntoWholeEpisodes) {
       EXPECT_EQ(chunk.observations.front(), chunk.offset);
       EXPECT_EQ(chunk.observations.back(), steps[chunk.episode_id]);
       EXPECT_EQ(chunk.actions.front(), chunk.observations.front() / 10);
+      EXPECT_EQ(chunk.intents,
+                std::vector(chunk.observations.begin(), chunk.observations.end() - 1));
     }
   }
   EXPECT_EQ(successes, (20 / 4) + (20 / 7) + (20 / 10));
@@ -46,10 +49,10 @@ TEST(ExplorerTest, ChunksJoinUpIntoWholeEpisodes) {
 
 TEST(ExplorerTest, AnUnstableEpisodeIsDroppedAndCounted) {
   Explorer explorer = ExplorerOf({10}, 1);
-  const uint64_t id = explorer.Play(Tenth, 2).chunks.at(0).episode_id;
-  const Explorer::Round round = explorer.Play(Tenth, 2);
+  const uint64_t id = Must(explorer.Play(Tenth, 2)).chunks.at(0).episode_id;
+  const Explorer::Round round = Must(explorer.Play(Tenth, 2));
   EXPECT_EQ(round.dropped_episodes, 1);
-  EXPECT_EQ(round.steps, 1);
+  EXPECT_EQ(round.chunks.at(1).actions.size(), 1);
   EXPECT_EQ(round.chunks.at(0).episode_id, id);
   EXPECT_EQ(round.chunks.at(0).ending, Ending::kDropped);
   EXPECT_NE(round.chunks.at(1).episode_id, id);
@@ -57,8 +60,8 @@ TEST(ExplorerTest, AnUnstableEpisodeIsDroppedAndCounted) {
 
 TEST(ExplorerTest, AnAbandonedEpisodeStartsAfresh) {
   Explorer explorer = ExplorerOf({10, 10}, 1000);
-  explorer.Abandon(explorer.Play(Tenth, 4).chunks.at(0).episode_id);
-  EXPECT_THAT(explorer.Play(Tenth, 4).chunks,
+  explorer.Abandon(Must(explorer.Play(Tenth, 4)).chunks.at(0).episode_id);
+  EXPECT_THAT(Must(explorer.Play(Tenth, 4)).chunks,
               ElementsAre(testing::Field(&Chunk::offset, 0), testing::Field(&Chunk::offset, 4)));
 }
 

@@ -48,9 +48,9 @@ TEST(EmpowermentMapTest, ALandmarkAveragesTheMeansOfItsAreas) {
 }
 
 TEST(EvaluationTest, AStraightWalkerReachesNearGoalsButNotAll) {
-  const GoalAgent straight = [](const Matrix& observations, const Matrix& goals) {
-    const float x = goals.values[0] - observations.values[0];
-    const float y = goals.values[1] - observations.values[1];
+  const GoalAgent straight = [](Situation& situation) {
+    const float x = situation.goals.values[0] - situation.observations.values[0];
+    const float y = situation.goals.values[1] - situation.observations.values[1];
     return Matrix{.columns = 2, .values = {x / std::hypot(x, y), y / std::hypot(x, y)}};
   };
   const Evaluation evaluation = Must(Evaluate(*Must(FindWorld("pointmaze-medium")), straight,

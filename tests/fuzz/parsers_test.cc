@@ -100,7 +100,8 @@ TEST(FuzzTest, PolicyMetadata) {
     file.metadata["spec"] = text;
     ASSIGN_OR_RETURN(const GoalPolicy policy, GoalPolicy::Decode(file.Encode(kPolicyFormat)));
     const Matrix state{.columns = 2, .values = {1, 2}};
-    EXPECT_TRUE(std::isfinite(policy.Act(state, state).values.at(0)));
+    Situation situation{.observations = state, .goals = state, .steps = {0}};
+    EXPECT_TRUE(std::isfinite(policy.Act(situation).values.at(0)));
     return absl::OkStatus();
   });
 }

@@ -73,10 +73,11 @@ TEST_F(FuzzRequestsTest, Estimator) {
 
 TEST_F(FuzzRequestsTest, Replay) {
   const Scratch scratch;
-  const auto buffer =
-      std::make_shared<ReplayBuffer>(ReplaySettings{.capacity_bytes = 3000},
-                                     OfflineData::From(RandomWalks(2, 5, 0), {.maxima = {0, 0}}),
-                                     Must(Journal::Open(scratch / "db", "data", "model")));
+  const auto buffer = std::make_shared<ReplayBuffer>(
+      ReplaySettings{.capacity_bytes = 3000},
+      OfflineData::From(RandomWalks(2, 5, 0),
+                        std::vector<float>(RandomWalks(2, 5, 0).observations.rows())),
+      Must(Journal::Open(scratch / "db", "data", "model")));
   Must(buffer->Sample({.rows = 1}, 0, INT64_MAX, absl::ZeroDuration()));
   ReplayHandler handler(metrics_);
   handler.Open(buffer, "model");

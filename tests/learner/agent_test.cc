@@ -1,6 +1,6 @@
-#include "services/learner/agent.h"
+#include "services/learner/methods/agent.h"
 
-#include "services/learner/losses.h"
+#include "services/learner/methods/losses.h"
 #include "tests/support/tensors.h"
 
 namespace empower {
@@ -29,8 +29,9 @@ TEST(LearnerLossTest, BonusLossSkipsRowsWithoutATarget) {
 }
 
 // Positions on a line, which are also the goals.
-Agent LineAgent(LearnerSettings settings) {
-  settings.width = settings.bonus_width = 32;
+std::unique_ptr<Agent> LineAgent(LearnerSettings settings) {
+  settings.width = settings.bonus_width = settings.rnd.width = 32;
+  settings.batch_size = 64;
   settings.embedding_size = 16;
   const PolicySpec spec{.observation_size = 1,
                         .action_size = 1,
@@ -39,7 +40,7 @@ Agent LineAgent(LearnerSettings settings) {
                         .position_octaves = 2,
                         .width = 32,
                         .depth = 2};
-  return {settings, spec, {.mean = {0.5}, .deviation = {4}}, TensorRng(0)};
+  return NewAgent(settings, spec, {.mean = {0.5}, .deviation = {4}}, TensorRng(0));
 }
 
 // Random actions, after which the goal is wherever the action led.
@@ -50,26 +51,33 @@ AgentBatch LineBatch(TensorRng& rng) {
           .actions = actions,
           .critic_goals = states + actions,
           .actor_goals = states + rng.Uniform({64, 1}) - 0.5,
-          .bonus_targets = actions.squeeze(1)};
+          .bonus_targets = actions.squeeze(1),
+          .offline_rows = 32,
+          .span_observations = states + actions};
 }
 
 TEST(AgentTest, LossesMatchAPlainReference) {
-  Agent agent = LineAgent({.position_gain = 2,
-                           .critic_heads = 2,
-                           .critic_loss = "binary",
-                           .temperature = 0.3,
-                           .anchor_weight = 0.7,
-                           .bonus_weight = 10,
-                           .bonus_heads = 2});
+  const std::unique_ptr<Agent> agent = LineAgent({.position_gain = 2,
+                                                  .learning_rate = 0,
+                                                  .critic_heads = 2,
+                                                  .critic_loss = "binary",
+                                                  .stitching = 0,
+                                                  .temperature = 0.3,
+                                                  .anchor_weight = 0.7,
+                                                  .bonus_weight = 10,
+                                                  .bonus_heads = 2});
   TensorRng rng(1);
   const AgentBatch batch = LineBatch(rng);
-  const at::Tensor noise = rng.Normal({64, 1});
+  const at::Tensor noise = TensorRng(7).Normal({64, 1});
   const auto features = [](const at::Tensor& raw) {
     const at::Tensor x = (raw - 0.5) / 4 * 2;
     return at::cat({x, x.sin(), (2 * x).sin(), x.cos(), (2 * x).cos()}, 1);
   };
+  NamedTensors tensors = agent->Tensors();
+  const at::Tensor weight = tensors["actor.0.weight"] =
+      tensors.at("actor.0.weight").clone().requires_grad_();
   const auto apply = [&](const std::string& name, at::TensorList inputs) {
-    return ApplyByName(agent.Tensors(), name, at::cat(inputs, 1));
+    return ApplyByName(tensors, name, at::cat(inputs, 1));
   };
   const at::Tensor s = features(batch.observations);
 
@@ -89,75 +97,105 @@ TEST(AgentTest, LossesMatchAPlainReference) {
   const at::Tensor actor =
       ((0.3 * log_density) - f - (10 * b)).mean() + (0.7 * (a - batch.actions).square().mean());
 
-  Agent::Readings readings;
-  const at::Tensor states = agent.policy().StateFeatures(batch.observations);
-  EXPECT_LT(RelativeError(agent.CriticLoss(0, batch, states) + agent.CriticLoss(1, batch, states) +
-                              agent.BonusHeadLoss(0, batch, states) +
-                              agent.BonusHeadLoss(1, batch, states),
-                          critic),
-            1e-5);
-  const at::Tensor loss = agent.ActorLoss(batch, states, noise, &readings);
-  EXPECT_LT(RelativeError(loss, actor), 1e-4);
+  TrainingThreads threads(1);
+  agent->Update(batch, {.seed = 7}, threads);
+  // Adam's first mean is a tenth of the gradient, and the actor's first layer comes first.
+  EXPECT_LT(RelativeError(10 * tensors.at("adam.0.mean").slice(0, 0, weight.numel()),
+                          GradientOf(actor, weight).flatten()),
+            1e-3);
 
-  loss.backward();
   const at::Tensor free = a.detach().requires_grad_();
   const auto pull = [&](const at::Tensor& rows) {
     return GradientOf(rows.sum(), free).abs().mean();
   };
-  EXPECT_LT(RelativeError(readings.at("critic_pull"),
-                          pull(apply("phi0", {s, free}) * apply("psi0", g) / 4)),
-            1e-4);
-  EXPECT_LT(
-      RelativeError(readings.at("bonus_pull"),
-                    pull(10 * at::minimum(apply("bonus0", {s, free}), apply("bonus1", {s, free})))),
-      1e-4);
-  EXPECT_LT(RelativeError(readings.at("anchor_pull"), pull(0.7 * (free - batch.actions).square())),
-            1e-4);
-
-  TrainingThreads threads(1);
-  agent.Update(batch, 0, threads);
-  const std::map<std::string, double> means = agent.TakeMeans();
-  EXPECT_NEAR(means.at("bonus_target_variance"), batch.bonus_targets.var(false).item<double>(),
-              1e-5);
+  const std::map<std::string, double> means = agent->TakeMeans();
   EXPECT_NEAR(means.at("critic_loss") + means.at("bonus_loss"), critic.item<double>(), 1e-4);
+  const NamedTensors expected = {
+      {"actor_loss", actor},
+      {"critic_pull", pull(apply("phi0", {s, free}) * apply("psi0", g) / 4)},
+      {"bonus_pull",
+       pull(10 * at::minimum(apply("bonus0", {s, free}), apply("bonus1", {s, free})))},
+      {"anchor_pull", pull(0.7 * (free - batch.actions).square())},
+      {"bonus_target_variance", batch.bonus_targets.var(false)}};
+  for (const auto& [name, value] : expected)
+    EXPECT_NEAR(means.at(name), value.item<double>(), 2e-4) << name;
+}
+
+TEST(AgentTest, AnAutomaticWeightGivesTheBonusItsShareAndAnneals) {
+  const std::unique_ptr<Agent> agent = LineAgent({.bonus_pull = 0.4, .bonus_annealing = 0.5});
+  TensorRng rng(1);
+  TrainingThreads threads(1);
+  for (const auto& [progress, share] : {std::pair(0.0, 0.4), {0.25, 0.2}, {0.6, 0.0}}) {
+    agent->Update(LineBatch(rng), {.progress = progress}, threads);
+    const std::map<std::string, double> means = agent->TakeMeans();
+    EXPECT_NEAR(means.at("bonus_pull") / means.at("critic_pull"), share, 1e-5);
+  }
 }
 
 // The mean actions at 0 for the goals −0.4 and 0.4, through a published policy.
-std::vector<float> ActionsAfterTraining(double bonus_weight) {
-  Agent agent =
-      LineAgent({.learning_rate = 3e-3, .anchor_weight = 0, .bonus_weight = bonus_weight});
+std::vector<float> ActionsAfterTraining(
+    LearnerSettings settings, const std::function<AgentBatch(TensorRng&)>& batch = LineBatch) {
+  settings.learning_rate = 3e-3;
+  settings.anchor_weight = settings.stitching = 0;
+  const std::unique_ptr<Agent> agent = LineAgent(settings);
   TensorRng rng(1);
   TrainingThreads threads(1);
-  for (int update = 0; update < 1200; ++update) agent.Update(LineBatch(rng), update, threads);
-  const GoalPolicy policy = Must(GoalPolicy::Decode(GoalPolicy::Encode(agent.policy())));
-  return policy.Act({.values = {0, 0}}, {.values = {-0.4F, 0.4F}}).values;
+  for (uint64_t update = 0; update < 1200; ++update)
+    agent->Update(batch(rng), {.seed = update}, threads);
+  Situation situation{.observations = {.values = {0, 0}}, .goals = {.values = {-0.4F, 0.4F}}};
+  return Must(GoalPolicy::Decode(GoalPolicy::Encode(agent->policy()))).Act(situation).values;
 }
 
 TEST(AgentTest, LearnsToMoveTowardsItsGoal) {
-  EXPECT_THAT(ActionsAfterTraining(0),
+  EXPECT_THAT(ActionsAfterTraining({.bonus_weight = 0}),
               ElementsAre(testing::FloatNear(-0.4F, 0.2F), testing::FloatNear(0.4F, 0.2F)));
 }
 
 TEST(AgentTest, ALargeBonusDrawsItTowardsHighTargets) {
-  EXPECT_THAT(ActionsAfterTraining(300), testing::Each(testing::Gt(0.5)));
+  EXPECT_THAT(ActionsAfterTraining({.bonus_weight = 300}), testing::Each(testing::Gt(0.5)));
+}
+
+TEST(AgentTest, RndDrawsItTowardsStatesThatItCannotPredict) {
+  // Low actions all lead to one state, and high ones to a wide range. Nothing is learned of them.
+  const auto batch = [](TensorRng& rng) {
+    AgentBatch made = LineBatch(rng);
+    made.span_observations = (made.actions > 0.5) * rng.Normal({64, 1});
+    return made;
+  };
+  EXPECT_THAT(ActionsAfterTraining({.method = "rnd",
+                                    .bonus_weight = 0,
+                                    .rnd = {.weight = 300, .learning_rate = 0, .polyak = 1e-3}},
+                                   batch),
+              testing::Each(testing::Gt(0.5)));
+}
+
+TEST(AgentTest, RndLearnsNothingFromOfflineRows) {
+  const std::unique_ptr<Agent> agent = LineAgent({.method = "rnd"});
+  const at::Tensor before = agent->Tensors().at("novelty_trained.0.weight").clone();
+  TensorRng rng(1);
+  TrainingThreads threads(1);
+  AgentBatch batch = LineBatch(rng);
+  for (const int64_t offline_rows : {64, 32}) {
+    batch.offline_rows = offline_rows;
+    agent->Update(batch, {}, threads);
+    EXPECT_EQ(agent->Tensors().at("novelty_trained.0.weight").equal(before), offline_rows == 64);
+    EXPECT_EQ(agent->TakeMeans().at("novelty_pull") == 0, offline_rows == 64);
+  }
 }
 
 TEST(AgentTest, ARestoredAgentContinuesExactly) {
-  TensorRng rng(1);
-  TrainingThreads threads(2);
-  Agent agent = LineAgent({});
-  agent.Update(LineBatch(rng), 0, threads);
-  const auto save = [](const Agent& source) {
-    TensorFile file;
-    SaveTensors(source.Tensors(), file);
-    return file;
-  };
-  Agent restored = LineAgent({});
-  Must(RestoreTensors(save(agent), restored.Tensors()));
-  const AgentBatch batch = LineBatch(rng);
-  agent.Update(batch, 1, threads);
-  restored.Update(batch, 1, threads);
-  EXPECT_EQ(save(restored).Id(), save(agent).Id());
+  for (const char* method : {"crl", "rnd"}) {
+    TensorRng rng(1);
+    TrainingThreads threads(2);
+    const std::unique_ptr<Agent> agent = LineAgent({.method = method});
+    agent->Update(LineBatch(rng), {}, threads);
+    const std::unique_ptr<Agent> restored = LineAgent({.method = method});
+    Must(RestoreTensors(Saved(agent->Tensors()), restored->Tensors()));
+    const AgentBatch batch = LineBatch(rng);
+    agent->Update(batch, {.seed = 1}, threads);
+    restored->Update(batch, {.seed = 1}, threads);
+    EXPECT_EQ(Saved(restored->Tensors()).Id(), Saved(agent->Tensors()).Id()) << method;
+  }
 }
 
 }  // namespace

@@ -1,13 +1,14 @@
-// The two trainings, in each of the ways that they can be computed.
+// The trainings, in each of the ways that they can be computed.
 
 #include <ATen/record_function.h>
 
 #include <sstream>
 
+#include "lib/base/random.h"
 #include "lib/nn/operations.h"
 #include "services/estimator/model.h"
 #include "services/estimator/trainer.h"
-#include "services/learner/agent.h"
+#include "services/learner/methods/agent.h"
 #include "tests/support/tensors.h"
 #include "tests/support/toys.h"
 
@@ -39,31 +40,51 @@ Training Estimating(at::Device device, bool like_paper) {
           }};
 }
 
-Training Learning(at::Device device, bool like_paper) {
+// "skills" is SUPE's pretraining.
+Training Learning(const std::string& method, at::Device device, bool like_paper) {
+  const int64_t skill_steps = method == "supe" || method == "skills" ? 2 : 0;
+  const int64_t span = std::max<int64_t>(skill_steps, 1);
   const int64_t heads = like_paper ? 2 : 1;
-  const LearnerSettings settings{.width = 32,
+  const LearnerSettings settings{.method = skill_steps > 0 ? "supe" : method,
+                                 .width = 32,
                                  .embedding_size = 8,
+                                 .batch_size = kRows,
                                  .learning_rate = 3e-3,
                                  .critic_heads = heads,
                                  .critic_loss = like_paper ? "binary" : "softmax",
+                                 .bonus_weight = like_paper ? std::optional(10.0) : std::nullopt,
+                                 .bonus_annealing = 1,
                                  .bonus_heads = heads,
-                                 .bonus_width = 16};
+                                 .bonus_width = 16,
+                                 .rnd = {.width = 16},
+                                 .supe = {.skill_size = 2,
+                                          .skill_steps = skill_steps,
+                                          .encoder_width = 8,
+                                          .critics = 3,
+                                          .novelty_width = 8}};
   const PolicySpec spec{.observation_size = 3,
                         .action_size = 2,
                         .position_columns = {0, 2},
                         .goal_columns = {0, 2},
                         .position_octaves = 2,
                         .width = 32,
-                        .depth = 2};
-  const auto agent = std::make_shared<Agent>(
+                        .depth = 2,
+                        .skill_size = skill_steps,
+                        .skill_steps = skill_steps};
+  const std::shared_ptr<Agent> agent = NewAgent(
       settings, spec, Moments{.mean = {0, 1, 2}, .deviation = {1, 2, 3}}, TensorRng(0, device));
   return {.update =
               [=](int64_t number, TrainingThreads& threads) {
                 TensorRng rng(number);
                 agent->Update(
                     {rng.Normal({kRows, 3}), rng.Uniform({kRows, 2}), rng.Normal({kRows, 2}),
-                     rng.Normal({kRows, 2}), rng.Normal({kRows}).sqrt()},
-                    number, threads);
+                     rng.Normal({kRows, 2}), rng.Normal({kRows}).sqrt(),
+                     number == 1 ? kRows : kRows / 2, rng.Uniform({kRows, 2 * span}),
+                     rng.Normal({kRows, 3 * span}), at::ones({kRows, 1}),
+                     rng.Uniform({kRows, 1}).round(), rng.Uniform({kRows, 4})},
+                    {.seed = DeriveSeed(0, number),
+                     .progress = method == "skills" ? 0 : static_cast<double>(number + 1) / 20},
+                    threads);
               },
           .losses =
               [=] {
@@ -73,11 +94,12 @@ Training Learning(at::Device device, bool like_paper) {
               }};
 }
 
-class DevicesTest : public testing::TestWithParam<std::tuple<bool, bool>> {
+class DevicesTest : public testing::TestWithParam<std::tuple<std::string, bool>> {
  protected:
   static Training Start(at::Device device) {
-    const auto [estimator, like_paper] = GetParam();
-    return (estimator ? Estimating : Learning)(device, like_paper);
+    const auto& [what, like_paper] = GetParam();
+    return what == "estimator" ? Estimating(device, like_paper)
+                               : Learning(what, device, like_paper);
   }
 
   // The losses of each of ten updates, which is well past a graph's recording.
@@ -149,7 +171,9 @@ TEST_P(DevicesTest, AStepIsFitToBeACudaGraph) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Trainings, DevicesTest,
-                         testing::Combine(testing::Bool(), testing::Bool()));
+                         testing::Combine(testing::Values("estimator", "crl", "rnd", "skills",
+                                                          "supe"),
+                                          testing::Bool()));
 
 TEST(CudaTest, QueriesAgreeWithTheCpu) {
   if (!at::hasCUDA()) GTEST_SKIP() << "no GPU";

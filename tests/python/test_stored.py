@@ -40,3 +40,14 @@ def test_a_stored_run_evaluates_and_extends(product, tmp_path, store):
     )
     assert all(old.items() <= new.items() for old, new in zip(before, after, strict=False))
     assert "and 8 online episodes" in (run / "logs/replay.log").read_text()
+
+
+def test_a_stored_run_keeps_the_defaults_that_it_began_with(product, tmp_path):
+    run = shutil.copytree(STORED, tmp_path / "run")
+    lines = (STORED / "settings.yaml").read_text().splitlines()
+    config = tmp_path / "own.yaml"
+    config.write_text("\n".join(line for line in lines if "bonus_weight" not in line))
+    flags = ["--env=pointmaze-medium", "--data", run / DATA, "--config", config, "--out", run]
+    assert "was crl, now rnd" in product.error("run", *flags, "--method=rnd+empowerment")
+    assert product.json("run", *flags, "--steps", 800)["env_steps"] == 800
+    assert "learner.bonus_weight: 10 " in (run / "settings.yaml").read_text()

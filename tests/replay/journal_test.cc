@@ -17,7 +17,7 @@ absl::StatusOr<std::string> Contents(const fs::path& path) {
       absl::StrAppend(&text, chunk.episode_id, chunk.offset, BytesOf(chunk.observations),
                       BytesOf(chunk.actions));
     }
-    for (const auto& [id, maximum] : changes.maxima) absl::StrAppend(&text, id, maximum);
+    for (const auto& [id, values] : changes.scores) absl::StrAppend(&text, id, BytesOf(values));
     absl::StrAppend(&text, changes.env_steps);
     return absl::OkStatus();
   }));
@@ -28,7 +28,7 @@ TEST(JournalTest, AChangedValueIsNoticed) {
   const Scratch scratch;
   const Chunk chunk = NumberedChunk(7, 0, 100);
   Must(Must(Journal::Open(scratch / "db", "data", "model"))
-           .Write({.chunks = {chunk}, .maxima = {{7, 0.5F}}, .env_steps = 100}));
+           .Write({.chunks = {chunk}, .scores = {{7, {0.5F}}}, .env_steps = 100}));
   Must(Contents(scratch / "db"));
   std::string bytes = Must(ReadFile(scratch / "db"));
   bytes.at(bytes.find(BytesOf(chunk.actions)) + 40) ^= 1;
@@ -66,13 +66,12 @@ TEST(JournalTest, TheDatasetIsScoredOnlyOnce) {
   const Scratch scratch;
   int computed = 0;
   for (int start = 0; start < 2; ++start) {
-    const OfflineScores scores =
-        Must(Must(Journal::Open(scratch / "db", "data", "model")).Scores([&] {
-          ++computed;
-          return OfflineScores{.mean = 0.1F, .maxima = {1, 2}};
-        }));
-    EXPECT_EQ(scores.mean, 0.1F);
-    EXPECT_THAT(scores.maxima, ElementsAre(1, 2));
+    const auto compute = [&] {
+      ++computed;
+      return std::vector<float>{1, 2};
+    };
+    EXPECT_THAT(Must(Must(Journal::Open(scratch / "db", "data", "model")).Scores(compute)),
+                ElementsAre(1, 2));
   }
   EXPECT_EQ(computed, 1);
 }

@@ -45,7 +45,7 @@ class ReplayBufferTest : public testing::Test {
     }
     buffer_.reset();
     buffer_ = std::make_unique<ReplayBuffer>(
-        settings_, OfflineData::From(data, Must(OfflineScores::Of(data, scorer_))),
+        settings_, OfflineData::From(data, Must(ScoreDataset(data, scorer_))),
         Must(Journal::Open(scratch_ / "db", "data", "model")));
     Must(buffer_->Restore(kStart, stop));
     Sample(2);  // Opens the pacer's window.
@@ -147,6 +147,21 @@ TEST_F(ReplayBufferTest, OfflineDataIsScoredOnceAndSampledBeforeAnyActorSends) {
 TEST_F(ReplayBufferTest, TheNewestObservationOfAnOpenEpisodeIsAGoal) {
   Add(NumberedChunk(10, 0, 1));
   EXPECT_THAT(std::vector(Sample(2).goals), ElementsAre(testing::_, testing::_, 10, 1));
+}
+
+TEST_F(ReplayBufferTest, IntentsAndEndingsSurviveARestart) {
+  Chunk chunk = NumberedChunk(10, 0, 1);
+  chunk.intents = {7, 8};
+  Add(chunk);
+  EXPECT_THAT(Add(NumberedChunk(10, 1, 1)), ElementsAre(10)) << "it lacks intents";
+  chunk = NumberedChunk(10, 1, 1, Ending::kTerminated);
+  chunk.intents = {1, 2};
+  Add(chunk);
+  Reopen();
+  const SampledBatch batch = Must(buffer_->Sample(
+      {.rows = 2, .online_rows = 1, .span = 2, .intent_size = 2}, 0, kUnpaced, kNoWait));
+  EXPECT_THAT(batch.intents, ElementsAre(testing::IsNan(), testing::IsNan(), 7, 8));
+  EXPECT_THAT(batch.terminated, ElementsAre(0, 1));
 }
 
 TEST_F(ReplayBufferTest, TheOldestEpisodesMakeRoomOnDiskToo) {

@@ -23,6 +23,12 @@ inline at::Tensor GradientOf(const at::Tensor& loss, const at::Tensor& leaf) {
   return std::exchange(leaf.mutable_grad(), {});
 }
 
+inline TensorFile Saved(const NamedTensors& tensors) {
+  TensorFile file;
+  SaveTensors(tensors, file);
+  return file;
+}
+
 // The network called `name`, computed from its named tensors as a user of a model file would.
 inline at::Tensor ApplyByName(const NamedTensors& tensors, const std::string& name, at::Tensor x) {
   for (int layer = 0;; ++layer) {

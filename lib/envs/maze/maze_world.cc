@@ -19,7 +19,9 @@ class MazeWorld final : public World {
               .observation_size = is_ant() ? 29 : 2,
               .action_size = is_ant() ? 8 : 2,
               .position_columns = {0, 1},
+              .goal_columns = {0, 1},
               .plan = layout.Plan(),
+              .kinds = {"navigate", "stitch", "explore"},
               .default_episodes = is_ant() ? 300 : 200,
               .default_env_steps = is_ant() ? 160'000 : 60'000} {}
 

@@ -1,4 +1,4 @@
-#include "services/learner/losses.h"
+#include "services/learner/methods/losses.h"
 
 #include <ATen/ATen.h>
 

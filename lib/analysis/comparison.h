@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/analysis/interval.h"
+#include "lib/base/geometry.h"
+#include "lib/envs/floor_plan.h"
+
+// Statistics over the runs of several methods with the same seeds.
+namespace empower {
+
+struct CurvePoint {
+  double env_steps = 0;
+  double success = 0;
+  int64_t episodes = 0;
+};
+
+// A figure of one run, with the deviation that the number of its evaluation episodes alone causes.
+struct Figure {
+  double value = 0;
+  double deviation = 0;
+};
+
+struct RunRecord {
+  int64_t seed = 0;
+  std::map<int64_t, CurvePoint> curve;  // By update; not empty.
+  double seconds = 0;
+  Path visits;          // Positions at every few steps of exploration.
+  double coverage = 0;  // The share of the cells that those are in.
+
+  Figure FinalSuccess() const;
+  // Over all evaluations, so it favours learning early.
+  Figure MeanSuccess() const;
+  Figure Coverage() const { return {.value = coverage}; }
+  // Those of the first evaluation with at least this success.
+  std::optional<double> StepsToReach(double level) const;
+};
+
+double CoverageOf(const Path& visits, const std::vector<Area>& cells);
+
+using Measure = Figure (RunRecord::*)() const;
+
+struct MethodRecord {
+  std::string name;
+  std::vector<RunRecord> runs;
+
+  Interval Summarise(Measure measure) const;
+  // This method less `other`, seed by seed. Seeds that agree by luck cannot make the interval
+  // narrower than their evaluations allow.
+  Interval DifferenceFrom(const MethodRecord& other, Measure measure) const;
+  // Environment steps and success at each evaluation.
+  std::vector<std::pair<double, Interval>> Curve() const;
+  // The median over seeds; nothing if that seed never got there.
+  std::optional<double> StepsToReach(double level) const;
+  // The share of all visits that lie in the areas.
+  double ShareOfVisits(const std::vector<Area>& areas) const;
+};
+
+}  // namespace empower
