@@ -147,9 +147,9 @@ def main(program: str, folder: Path) -> None:
     ant = rate("EnvironmentStep/ant")
     rates("Ant steps/s on one core", ant, simulators["ant"], "OGBench")
     rates("The same", ant, simulators["envpool"], "EnvPool's Ant-v4")
-    rates(
-        "Point steps/s on one core", rate("EnvironmentStep/point"), simulators["point"], "OGBench"
-    )
+    for key in ("point", "soccer", "cube"):
+        label = f"{key.capitalize()} steps/s on one core"
+        rates(label, rate(f"EnvironmentStep/{key}"), simulators[key], "OGBench")
     rates("An actor's steps/s", actor, ant, "bare stepping")
     rates("Replay rows/s through gRPC", replay, reverb["rows"], "Reverb in process")
 

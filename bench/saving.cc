@@ -22,11 +22,11 @@ void SavingCheckpoint(benchmark::State& state) {
   RunJob job = Job();
   job.learner.width =
       std::lround(static_cast<double>(job.learner.width) * std::sqrt(state.range(0)));
-  const Agent agent(job.learner, job.policy_spec(), Moments::Of(AntData().observations),
-                    TensorRng(0));
+  const std::unique_ptr<Agent> agent =
+      NewAgent(job.learner, job.policy_spec(), Moments::Of(AntData().observations), TensorRng(0));
   while (state.KeepRunning()) {
     TensorFile file;
-    SaveTensors(agent.Tensors(), file);
+    SaveTensors(agent->Tensors(), file);
     ABSL_CHECK(file.IsFinite());
     ABSL_CHECK_OK(RunFolder(job.out).checkpoint().Save(file));
   }

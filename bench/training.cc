@@ -28,6 +28,8 @@ void EnvironmentStep(benchmark::State& state, const std::string& env) {
 }
 BENCHMARK_CAPTURE(EnvironmentStep, ant, "antmaze-medium");
 BENCHMARK_CAPTURE(EnvironmentStep, point, "pointmaze-medium");
+BENCHMARK_CAPTURE(EnvironmentStep, soccer, "antsoccer-arena");
+BENCHMARK_CAPTURE(EnvironmentStep, cube, "cube-single");
 
 // What all cores can multiply, each working on its own matrices in its own cache.
 void MatrixRate(benchmark::State& state) {

@@ -46,7 +46,9 @@ Result ResultOf(const Provenance& made, const std::string& path) {
 
 void CollectCommand::Declare(Flags& flags) {
   flags.Required("--env", env, EnvHelp());
-  flags.Optional("--kind", kind, "navigate, stitch or explore");
+  flags.Optional(
+      "--kind", kind,
+      "navigate (the default), stitch or explore; for the cube, play (the default) or noisy");
   flags.Number("--episodes", episodes, 1, 10'000'000, "How many (default: the environment's own)");
   flags.Optional("--expert", expert, "Weights from `empower expert`, in place of the shipped ones");
   flags.Required("--out", out, "The .npz file to write");
@@ -60,12 +62,12 @@ absl::StatusOr<Result> CollectCommand::Run(const std::stop_token& stop) const {
   if (!expert.empty()) {
     ASSIGN_OR_RETURN(weights, ReadFile(expert));
   }
-  const CollectOptions options{.kind = kind,
+  const CollectOptions options{.kind = kind.empty() ? world->spec().kinds.front() : kind,
                                .episodes = episodes > 0 ? episodes : world->spec().default_episodes,
                                .seed = static_cast<uint64_t>(seed),
                                .threads = AvailableCores()};
-  const SettingValues identity = {{"--env", env},
-                                  {"--kind", kind},
+  const SettingValues identity = {{"--env", world->spec().name},
+                                  {"--kind", options.kind},
                                   {"--episodes", absl::StrCat(options.episodes)},
                                   {"--seed", absl::StrCat(seed)},
                                   {"the expert", Digest({weights})}};

@@ -9,7 +9,7 @@ namespace empower {
 
 struct CollectCommand final : Command {
   std::string env;
-  std::string kind = "navigate";
+  std::string kind;
   int64_t episodes = 0;
   int64_t seed = 0;
   std::string expert;

@@ -11,18 +11,22 @@
 namespace empower {
 namespace {
 
-fs::path DataPath(const fs::path& folder, const std::string& env) {
-  return folder / (env + "-navigate.npz");
+std::string StemOf(const World& world) { return fs::path(world.spec().name).stem(); }
+
+fs::path DataPath(const fs::path& folder, const World& world) {
+  return folder / absl::StrCat(StemOf(world), "-", world.spec().kinds.front(), ".npz");
 }
 
-// runs/demo, unless another environment's demo is there.
-std::string DefaultFolder(const std::string& env) {
+// runs/demo, unless the world is the user's own or another one's demo is there.
+std::string DefaultFolder(const World& world) {
   const std::string shared = "runs/demo";
-  const std::string own = shared + "-" + env;
-  const bool taken = std::ranges::any_of(WorldNames(), [&](const std::string& other) {
-    return other != env && fs::exists(DataPath(shared, other));
+  const std::string own = shared + "-" + StemOf(world);
+  const std::vector<std::string> built_in = WorldNames();
+  const bool taken = std::ranges::any_of(built_in, [&](const std::string& other) {
+    return other != world.spec().name && fs::exists(DataPath(shared, **FindWorld(other)));
   });
-  return taken || fs::exists(own) ? own : shared;
+  return taken || fs::exists(own) || std::ranges::count(built_in, world.spec().name) == 0 ? own
+                                                                                          : shared;
 }
 
 }  // namespace
@@ -39,8 +43,10 @@ void DemoCommand::Declare(Flags& flags) {
 absl::StatusOr<Result> DemoCommand::Run(const std::stop_token& stop) const {
   RunCommand learn = learning;
   RunFlags& run = learn.run;
-  if (run.out.empty()) run.out = DefaultFolder(run.env);
-  learn.data = DataPath(run.out, run.env);
+  ASSIGN_OR_RETURN(const World* world, FindWorld(run.env));
+  RETURN_IF_ERROR(world->spec().CheckSimulated());
+  if (run.out.empty()) run.out = DefaultFolder(*world);
+  learn.data = DataPath(run.out, *world);
 
   learn.make_data = [&]() -> absl::Status {
     std::cerr << "1/4 Recording logs, with no rewards or labels\n";

@@ -10,7 +10,9 @@
 
 namespace empower {
 
-std::string EnvHelp() { return "One of " + absl::StrJoin(WorldNames(), ", "); }
+std::string EnvHelp() {
+  return "One of " + absl::StrJoin(WorldNames(), ", ") + ", or your own FILE.yaml";
+}
 
 absl::StatusOr<const World*> OptionalWorld(const std::string& env) {
   if (env.empty()) return nullptr;
@@ -53,7 +55,7 @@ absl::Status CheckOnFloor(const World& world, const Matrix& states, const std::s
   const int64_t percent = 100 * outside / sample.rows();
   if (percent < 2) return absl::OkStatus();
   return Invalid(source, " is not from ", spec.name, ": ", percent,
-                 "% of its states are in or beyond walls");
+                 "% of its states are in walls or out of bounds");
 }
 
 absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& source,

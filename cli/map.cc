@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/inputs.h"
+#include "lib/analysis/reach.h"
 #include "lib/base/json.h"
 #include "lib/base/statistics.h"
 #include "lib/base/threads.h"
@@ -95,7 +96,11 @@ absl::StatusOr<Result> MapCommand::Run(const std::stop_token& stop) const {
   if (states.rows() == 0) return Invalid(data, " has no states");
   if (placed.world != nullptr) RETURN_IF_ERROR(CheckOnFloor(*placed.world, states, data));
   ASSIGN_OR_RETURN(const std::vector<float> values, Within(data, placed.model.Empowerment(states)));
-  const EmpowermentMap map = MapOf(placed, axes, states, values);
+  const std::optional<Handling> handling =
+      placed.world != nullptr ? placed.world->spec().handling : std::nullopt;
+  const EmpowermentMap map = handling.has_value() && columns.empty()
+                                 ? MapAroundObject(*handling, states, values)
+                                 : MapOf(placed, axes, states, values);
 
   const double mean = Mean(map.values);
   const std::string place = placed.world != nullptr ? " in " + placed.world->spec().name : "";
@@ -107,6 +112,14 @@ absl::StatusOr<Result> MapCommand::Run(const std::stop_token& stop) const {
   for (const auto& [name, value] : map.LandmarkMeans()) {
     json[name] = value;
     absl::StrAppendFormat(&text, ", %s %.3f", name, value);
+  }
+  if (handling.has_value()) {
+    for (const Band& band : MeansByDistance(*handling, states, values)) {
+      json["by_distance"].push_back(
+          {{"band", band.name}, {"states", band.states}, {"mean", band.mean}});
+      absl::StrAppendFormat(&text, "\n  %.3f with the %s %s from the %s (%d states)", band.mean,
+                            handling->agent, band.name, handling->object, band.states);
+    }
   }
   return Result{.json = json.dump(), .text = text + "\n"};
 }

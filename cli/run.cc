@@ -5,6 +5,7 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <iomanip>
 #include <iostream>
 #include <optional>
 
@@ -56,6 +57,8 @@ absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
     return folder.Claim(IdentityOf(command, job, settings, data_id, model_id));
   };
 
+  // This also fetches what the simulator needs, once for all actors.
+  if (job.world->spec().simulated) RETURN_IF_ERROR(job.world->NewTask(job.run.task).status());
   // What exists already is checked before anything in the folder changes.
   if (command.make_data == nullptr) RETURN_IF_ERROR(read_data());
   if (!command.model.empty()) RETURN_IF_ERROR(read_model());
@@ -140,7 +143,7 @@ absl::StatusOr<bool> IsFinished(const RunFolder& folder, const RunJob& job) {
   return folder.IsFinished(job);
 }
 
-absl::Status Learn(const RunCommand& command, const Settings& settings,
+absl::Status Learn(RunCommand command, const WorldSpec& world, const Settings& settings,
                    const std::stop_token& stop) {
   const RunFolder folder(command.run.out);
   if (!folder.HasStarted()) {
@@ -155,9 +158,13 @@ absl::Status Learn(const RunCommand& command, const Settings& settings,
     std::error_code ignored;
     fs::remove(folder.services(), ignored);
   };
+  if (!world.simulated) command.actors = 0;
   LocalServices services(folder.logs());
   ASSIGN_OR_RETURN(const std::string learner, StartServices(services, command, stop));
   RETURN_IF_ERROR(WriteFile(folder.services(), services.DiscoveryJson()));
+  if (!world.simulated)
+    std::cerr << "Waiting for your program to join with empower.Actor.of_run("
+              << std::quoted(command.run.out) << ")\n";
   return Watch(services, learner, folder, stop);
 }
 
@@ -214,7 +221,7 @@ absl::StatusOr<Result> RunCommand::Run(const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const OutputLock lock, Prepare(*this, job, settings, stop));
   const RunFolder folder(run.out);
   ASSIGN_OR_RETURN(const bool finished, IsFinished(folder, job));
-  if (!finished) RETURN_IF_ERROR(Learn(*this, settings, stop));
+  if (!finished) RETURN_IF_ERROR(Learn(*this, job.world->spec(), settings, stop));
   ASSIGN_OR_RETURN(const RunSummary summary, folder.Summary());
   ASSIGN_OR_RETURN(const Json json, ReadJson(folder.summary()));
   return Result{.json = json.dump(),

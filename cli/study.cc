@@ -81,7 +81,8 @@ absl::StatusOr<std::vector<PlannedRun>> PlanRuns(const CompareCommand& command) 
     RunFlags flags = command.shared.run;
     flags.method = method;
     ASSIGN_OR_RETURN(const Settings settings, flags.Resolve(/*afresh=*/true));
-    RETURN_IF_ERROR(flags.Job(settings).status());
+    ASSIGN_OR_RETURN(const RunJob job, flags.Job(settings));
+    RETURN_IF_ERROR(job.world->spec().CheckSimulated());
     for (int64_t seed = flags.seed; seed < flags.seed + command.seeds; ++seed) {
       runs.push_back({.method = method,
                       .seed = seed,

@@ -39,7 +39,7 @@ absl::StatusOr<std::string> JobsFor(const CompareCommand& command,
   if (shared.model.empty()) return Invalid("--kubernetes needs --model, which the Jobs share");
   if (shared.overwrite)
     return Invalid("--kubernetes cannot go with --overwrite: a restarted Job would lose its work");
-  for (const std::string& path : {shared.data, shared.model, shared.run.out})
+  for (const std::string& path : {shared.run.env, shared.data, shared.model, shared.run.out})
     RETURN_IF_ERROR(CheckOnVolume(path));
   Json list = {{"apiVersion", "v1"}, {"kind", "List"}};
   for (const PlannedRun& run : runs) {

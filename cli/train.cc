@@ -37,7 +37,7 @@ absl::StatusOr<Model> TrainCommand::Train(const TrainingObserver& observer,
     for (const std::string& note : dataset.notes) std::cerr << data << ": " << note << '\n';
   }
   TrainingJob job{.settings = resolved.estimator,
-                  .env = env,
+                  .env = world != nullptr ? world->spec().name : "",
                   .seed = static_cast<uint64_t>(seed),
                   .device = device,
                   .out = out,

@@ -24,6 +24,7 @@ learner:
   learning_rate: 3e-4
   critic_heads: 2
   critic_loss: binary
+  stitching: 0
   actor_discount: 0.99
   temperature: 1
   target_entropy: -0.5

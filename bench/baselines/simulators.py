@@ -36,5 +36,11 @@ def envpool_rate() -> float:
 
 
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-rates = {body: ogbench_rate(f"{body}maze-medium-v0") for body in ("ant", "point")}
+NAMES = {
+    "ant": "antmaze-medium",
+    "point": "pointmaze-medium",
+    "soccer": "antsoccer-arena",
+    "cube": "cube-single",
+}
+rates = {key: ogbench_rate(f"{name}-v0") for key, name in NAMES.items()}
 print(json.dumps(rates | {"envpool": envpool_rate()}))

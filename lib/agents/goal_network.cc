@@ -23,7 +23,7 @@ Mlp GaussianNetwork(const PolicySpec& spec, int64_t inputs, int64_t size, Tensor
 
 }  // namespace
 
-at::Tensor SkillNetworks::Actions(const at::Tensor& states, const at::Tensor& skills) const {
+at::Tensor SkillModel::Actions(const at::Tensor& states, const at::Tensor& skills) const {
   const at::Tensor z = skills.clamp(-0.999, 0.999).atanh();
   return Gaussian(decoder(at::cat({states, z}, 1))).mean.clamp(-1, 1);
 }

@@ -15,7 +15,7 @@
 namespace empower {
 
 // What a policy that picks skills z needs besides its actor. Both give the head of a Gaussian.
-struct SkillNetworks {
+struct SkillModel {
   Mlp prior;    // State features -> z.
   Mlp decoder;  // State features and z -> the action.
 
@@ -45,7 +45,7 @@ struct GoalNetwork {
   PolicySpec spec;
   Scaler scaler;
   Mlp actor;
-  std::optional<SkillNetworks> skills;
+  std::optional<SkillModel> skills;
 };
 
 }  // namespace empower

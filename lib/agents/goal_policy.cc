@@ -83,7 +83,7 @@ absl::StatusOr<GoalPolicy> GoalPolicy::Decode(std::string_view bytes) {
 
 Matrix GoalPolicy::Act(Situation& situation, std::optional<uint64_t> seed) const {
   const SerialInference serial;
-  const std::optional<SkillNetworks>& skills = network_->skills;
+  const std::optional<SkillModel>& skills = network_->skills;
   const at::Tensor states = network_->StateFeatures(View(situation.observations));
   const at::Tensor goals = Columns(View(situation.goals), spec().goal_columns);
   const SquashedGaussian policy = skills.has_value() && spec().skills_from_prior

@@ -29,13 +29,24 @@ absl::StatusOr<CellRollouts> RollOutFrom(int64_t cell, const World& world, const
   // One seed for all skills: chance that differed between them would count as control.
   std::vector<std::unique_ptr<Environment>> envs;
   for (int64_t skill = 0; skill < skills.count; ++skill) {
-    envs.emplace_back(world.NewProbe(cell))->Reset(seed);
+    ASSIGN_OR_RETURN(envs.emplace_back(), world.NewProbe(cell));
+    envs.back()->Reset(seed);
   }
   Matrix states{.columns = spec.observation_size};
   states.Append(envs[0]->observation());
   ASSIGN_OR_RETURN(const std::vector<float> estimate, skills.empowerment(states));
 
-  std::vector<Path> paths(skills.count, {spec.PositionOf(states.Row(0))});
+  std::vector<Path> paths(skills.count);
+  std::vector<Path> agents(spec.handling.has_value() ? skills.count
+                                                     : 0);  // `paths` are the object's.
+  const auto record = [&](int64_t skill) {
+    const std::span<const float> state = envs[skill]->observation();
+    paths[skill].push_back(spec.PositionOf(state));
+    if (const auto& handling = spec.handling)
+      agents[skill].push_back(
+          {.x = state[handling->agent_columns[0]], .y = state[handling->agent_columns[1]]});
+  };
+  for (int64_t skill = 0; skill < skills.count; ++skill) record(skill);
   for (int64_t step = 0; step < steps; ++step) {
     states.values.clear();
     for (const auto& env : envs) states.Append(env->observation());
@@ -44,29 +55,34 @@ absl::StatusOr<CellRollouts> RollOutFrom(int64_t cell, const World& world, const
       if (paths[skill].empty() || envs[skill]->Step(actions.Row(skill)).unstable) {
         paths[skill].clear();
       } else {
-        paths[skill].push_back(spec.PositionOf(envs[skill]->observation()));
+        record(skill);
       }
     }
   }
-  return CellRollouts{.estimated = estimate[0],
-                      .measured = MutualInformation(paths, spec.plan.cells, skills.discount),
-                      .paths = std::move(paths)};
+  return CellRollouts{
+      .estimated = estimate[0],
+      .measured = MutualInformation(paths, spec.plan.cells, skills.discount, agents),
+      .paths = std::move(paths)};
 }
 
 }  // namespace
 
 double MutualInformation(const std::vector<Path>& paths, const std::vector<Area>& cells,
-                         double discount) {
-  std::vector<double> pooled(cells.size() + 1);
+                         double discount, const std::vector<Path>& partners) {
+  const auto cell_of = [&](Point position) -> size_t {
+    return std::ranges::find_if(cells, [&](const Area& area) { return area.Contains(position); }) -
+           cells.begin();
+  };
+  const size_t places = cells.size() + 1;
+  std::vector<double> pooled(partners.empty() ? places : places * places);
   std::vector<double> entropies;
-  for (const Path& path : paths) {
-    if (path.empty()) continue;
+  for (size_t skill = 0; skill < paths.size(); ++skill) {
+    if (paths[skill].empty()) continue;
     std::vector<double> visits(pooled.size());
     double weight = 1;
-    for (const Point position : path) {
-      const auto cell =
-          std::ranges::find_if(cells, [&](const Area& area) { return area.Contains(position); });
-      visits[cell - cells.begin()] += weight;
+    for (size_t t = 0; t < paths[skill].size(); ++t) {
+      visits[cell_of(paths[skill][t]) +
+             (partners.empty() ? 0 : places * cell_of(partners[skill][t]))] += weight;
       weight *= discount;
     }
     const double total = std::accumulate(visits.begin(), visits.end(), 0.0);

@@ -34,8 +34,9 @@ absl::StatusOr<std::vector<CellRollouts>> RollOutSkills(const World& world, cons
                                                         const std::stop_token& stop);
 
 // I(path; cell) in nats, for a uniformly drawn non-empty path and its position at a time t drawn
-// with weight discount^t. Positions outside every cell count as one more cell.
+// with weight discount^t. Positions outside every cell count as one more cell. With `partners`, a
+// second path for each, the two cells count together.
 double MutualInformation(const std::vector<Path>& paths, const std::vector<Area>& cells,
-                         double discount);
+                         double discount, const std::vector<Path>& partners = {});
 
 }  // namespace empower

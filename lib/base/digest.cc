@@ -9,7 +9,7 @@
 
 namespace empower {
 
-std::string Digest(const std::vector<std::string_view>& parts) {
+std::string Digest(const std::vector<std::string_view>& parts, int digits) {
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(EVP_MD_CTX_new(),
                                                                      EVP_MD_CTX_free);
   ABSL_CHECK(EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr));
@@ -18,7 +18,7 @@ std::string Digest(const std::vector<std::string_view>& parts) {
   }
   std::array<unsigned char, EVP_MAX_MD_SIZE> sum{};
   ABSL_CHECK(EVP_DigestFinal_ex(hash.get(), sum.data(), nullptr));
-  return absl::BytesToHexString(BytesOf(sum).substr(0, 8));
+  return absl::BytesToHexString(BytesOf(sum).substr(0, digits / 2));
 }
 
 }  // namespace empower

@@ -7,8 +7,8 @@
 
 namespace empower {
 
-// The first 16 hex digits of the SHA-256 of the parts, end to end.
-std::string Digest(const std::vector<std::string_view>& parts);
+// The first hex digits, up to 64, of the SHA-256 of the parts, end to end.
+std::string Digest(const std::vector<std::string_view>& parts, int digits = 16);
 
 // The memory of a contiguous container.
 template <typename Container>

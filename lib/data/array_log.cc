@@ -142,6 +142,8 @@ absl::StatusOr<Log> ReadArrayLog(const ArrayFile& file, const std::string& path,
   RETURN_IF_ERROR(AddFlags(cast, Role::kTerminal, "terminals", 1, log.terminals));
   RETURN_IF_ERROR(AddFlags(cast, Role::kTimeout, "timeouts", 1, log.timeouts));
   RETURN_IF_ERROR(AddFlags(cast, Role::kValid, "last rows, where 0", 0, log.timeouts));
+  const std::vector<std::string> keys = file.Keys();
+  log.from_simulator = std::ranges::count(keys, "qpos") + std::ranges::count(keys, "qvel") == 2;
   log.notes = cast.Notes();
   return log;
 }

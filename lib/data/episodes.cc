@@ -155,6 +155,7 @@ void HandleJumps(Log& log, std::string_view policy, std::vector<bool>& ends) {
   const std::vector<int64_t> marked = MarkedRows(ends);
   // Marks after which nothing happens are in the wrong places, and say nothing about resets.
   const bool misplaced = sizes.MostlyOrdinary(marked);
+  if (policy == "auto" && log.from_simulator && !marked.empty() && !misplaced) return;
   sizes.FocusOn(marked);
   std::vector<int64_t> jumps;
   for (int64_t row = 0; row + 1 < std::ssize(ends); ++row) {

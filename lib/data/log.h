@@ -18,6 +18,8 @@ struct Log {
   std::vector<bool> timeouts;     // These always mark an end.
   std::vector<bool> starts;       // These mark an episode's first row.
   std::vector<int64_t> episodes;  // Labels, counted from 0 in order of appearance.
+  // It has the simulator's state beside its marks, as OGBench's files do, so no reset is unmarked.
+  bool from_simulator = false;
 
   std::vector<std::string> observation_names;  // By column; empty if the file has none.
   std::vector<std::string> notes;              // What each array or column was taken for.

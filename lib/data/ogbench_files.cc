@@ -7,22 +7,17 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <iostream>
 #include <memory>
 #include <optional>
 
 #include "lib/base/progress.h"
 #include "lib/base/threads.h"
+#include "lib/base/variables.h"
 #include "lib/data/npz.h"
 
 namespace empower {
 namespace {
-
-std::string Variable(const char* name, const std::string& fallback) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : fallback;
-}
 
 struct Transfer {
   std::stop_token stop;

@@ -13,6 +13,14 @@ struct StepResult {
   bool unstable = false;    // The simulator failed; the whole episode must be dropped.
 
   bool ended() const { return terminated || truncated || unstable; }
+  // The same step in a task that a success ends.
+  StepResult EndingOnSuccess() const {
+    return {.reward = reward,
+            .success = success,
+            .terminated = success,
+            .truncated = truncated && !success,
+            .unstable = unstable};
+  }
 };
 
 // One simulated episode at a time. Not thread-safe, but separate objects share nothing. Spans stay

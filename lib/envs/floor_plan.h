@@ -33,4 +33,7 @@ struct FloorPlan {
   std::vector<Landmark> landmarks;
 };
 
+// An open floor, cut into `rows` × `columns` cells that are named from (1,1).
+FloorPlan GridPlan(Box bounds, int rows, int columns);
+
 }  // namespace empower

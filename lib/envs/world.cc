@@ -2,15 +2,38 @@
 
 #include <absl/base/no_destructor.h>
 
+#include <map>
+#include <mutex>
+
 #include "lib/base/names.h"
+#include "lib/envs/cube/cube_world.h"
+#include "lib/envs/custom/custom_world.h"
 #include "lib/envs/maze/maze_world.h"
+#include "lib/envs/soccer/soccer_world.h"
 
 namespace empower {
 namespace {
 
 const std::vector<std::unique_ptr<World>>& Worlds() {
-  static const absl::NoDestructor<std::vector<std::unique_ptr<World>>> kWorlds(MazeWorlds());
+  static const absl::NoDestructor<std::vector<std::unique_ptr<World>>> kWorlds([] {
+    std::vector<std::unique_ptr<World>> worlds = MazeWorlds();
+    worlds.push_back(SoccerWorld());
+    worlds.push_back(CubeWorld());
+    return worlds;
+  }());
   return *kWorlds;
+}
+
+// A file is read once.
+absl::StatusOr<const World*> DescribedWorld(const fs::path& path) {
+  static std::mutex mutex;
+  static absl::NoDestructor<std::map<fs::path, std::unique_ptr<World>>> worlds;
+  const std::scoped_lock lock(mutex);
+  std::unique_ptr<World>& world = (*worlds)[path];
+  if (world == nullptr) {
+    ASSIGN_OR_RETURN(world, LoadCustomWorld(path));
+  }
+  return world.get();
 }
 
 }  // namespace
@@ -20,6 +43,11 @@ absl::Status WorldSpec::CheckSizes(std::string_view source, int64_t observations
   if (observations == observation_size && actions == action_size) return absl::OkStatus();
   return Invalid(source, " has observations of ", observations, " values and actions of ", actions,
                  ", but ", name, " has ", observation_size, " and ", action_size);
+}
+
+absl::Status WorldSpec::CheckSimulated() const {
+  return simulated ? absl::OkStatus()
+                   : Refused(name, " names no MuJoCo model, so only your own program can step it");
 }
 
 std::vector<std::string> WorldNames() {
@@ -33,6 +61,8 @@ std::vector<std::string> TaskNames() {
 }
 
 absl::StatusOr<const World*> FindWorld(std::string_view name) {
+  if (name.ends_with(".yaml") || name.ends_with(".yml"))
+    return DescribedWorld(fs::path(name).lexically_normal());
   for (const auto& world : Worlds()) {
     if (world->spec().name == name) return world.get();
   }

@@ -38,7 +38,9 @@ struct WorldSpec {
   std::vector<int64_t> goal_columns;
   FloorPlan plan;
   std::optional<Handling> handling;
+  bool simulated = true;           // Or else only its user's program can step it.
   std::vector<std::string> kinds;  // Of data that it can record, the default first.
+  int64_t task_steps = 1000;       // The limit on an episode of the paper's task.
   // Budgets that give a good result on a laptop.
   int64_t default_episodes = 0;
   int64_t default_env_steps = 0;
@@ -48,6 +50,7 @@ struct WorldSpec {
   }
   // INVALID_ARGUMENT unless `source`, a dataset or model of these sizes, fits this world.
   absl::Status CheckSizes(std::string_view source, int64_t observations, int64_t actions) const;
+  absl::Status CheckSimulated() const;
 };
 
 // Everything that `--env NAME` stands for. Immutable and thread-safe.
@@ -61,19 +64,20 @@ class World {
   virtual absl::StatusOr<std::unique_ptr<GoalTask>> NewTask(std::string_view task) const = 0;
   // `kind` names the behaviour, such as "navigate".
   virtual absl::StatusOr<std::unique_ptr<Tour>> NewTour(std::string_view kind) const = 0;
-  // An endless episode that starts at the centre of `spec().plan.cells[cell]`.
-  virtual std::unique_ptr<Environment> NewProbe(int64_t cell) const = 0;
+  // An endless episode whose position starts at the centre of `spec().plan.cells[cell]`.
+  virtual absl::StatusOr<std::unique_ptr<Environment>> NewProbe(int64_t cell) const = 0;
 
   // The shipped policy that turns a tour's commands into actions, and the dense-reward task on
   // which it is trained. Empty and null where commands are already actions.
-  virtual std::string_view expert_weights() const = 0;
-  virtual std::unique_ptr<Environment> NewExpertTask() const = 0;
+  virtual std::string_view expert_weights() const { return ""; }
+  virtual std::unique_ptr<Environment> NewExpertTask() const { return nullptr; }
 };
 
 std::vector<std::string> WorldNames();
 std::vector<std::string> TaskNames();
 
-// The result lives as long as the process.
+// `name` is one of WorldNames, or the path of a .yaml file that describes a world. The result lives
+// as long as the process.
 absl::StatusOr<const World*> FindWorld(std::string_view name);
 
 }  // namespace empower

@@ -65,7 +65,7 @@ bool RunFolder::HasStarted() const {
 SettingValues RunFolder::FormerDefaults() const {
   const absl::StatusOr<StoredIdentity> stored = ReadJson<StoredIdentity>(identity());
   if (!stored.ok() || stored->format_version > 1 || !HasStarted()) return {};
-  return {{"learner.bonus_weight", "10"}};
+  return {{"learner.bonus_weight", "10"}, {"learner.stitching", "0"}};
 }
 
 absl::Status RunFolder::Claim(const SettingValues& wanted) const {
@@ -81,6 +81,7 @@ absl::Status RunFolder::Claim(const SettingValues& wanted) const {
                               {"learner.bonus_form", "episode"},
                               {"learner.bonus_source", "empowerment"},
                               {"learner.bonus_annealing", "0"},
+                              {"learner.stitching", "0"},
                               {"actor.skill_share", "0"}});
     }
     RETURN_IF_ERROR(CheckResumable(root_.string(), stored.identity, wanted));

@@ -2,6 +2,14 @@
 
 namespace empower {
 
+// Stitching blurs the goals, so it is worth it only where no episode is long enough for the task.
+RunJob RunJob::ForEpisodesOf(double steps) const {
+  RunJob decided = *this;
+  const bool too_short = 2 * steps < static_cast<double>(world->spec().task_steps);
+  decided.learner.stitching = learner.stitching.value_or(too_short ? 0.9 : 0);
+  return decided;
+}
+
 Schedule RunJob::schedule() const {
   RunSettings resolved = run;
   resolved.env_steps = env_steps();

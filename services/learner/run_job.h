@@ -24,6 +24,8 @@ struct RunJob {
   int64_t env_steps() const {
     return run.env_steps > 0 ? run.env_steps : world->spec().default_env_steps;
   }
+  // With an automatic stitching decided, for offline episodes of this mean length.
+  RunJob ForEpisodesOf(double steps) const;
   Schedule schedule() const;
   PolicySpec policy_spec() const;
   // How many steps the method needs with each row of a batch.

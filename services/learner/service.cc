@@ -48,7 +48,8 @@ absl::Status ServeLearner(const Endpoints& endpoints, const RunJob& job, const s
       RETURN_IF_ERROR(WriteFile(folder.settings(), settings_yaml));
       const Moments moments{.mean = FromRepeated(data.observation_mean()),
                             .deviation = FromRepeated(data.observation_deviation())};
-      RETURN_IF_ERROR(RunTrainingLoop(job, moments, batches, board, metrics, stop));
+      RETURN_IF_ERROR(RunTrainingLoop(job.ForEpisodesOf(data.mean_episode_steps()), moments,
+                                      batches, board, metrics, stop));
     }
     ASSIGN_OR_RETURN(const RunSummary summary, folder.Summary());
     board.standing.Set({.updates = summary.updates,

@@ -59,7 +59,7 @@ struct LearnerSettings {
   int64_t critic_heads = 1;
   std::string critic_loss = "softmax";
   double discount = 0.99;
-  double stitching = 0;
+  std::optional<double> stitching;
 
   double actor_discount = 1;
   double temperature = 0.1;

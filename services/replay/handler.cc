@@ -84,6 +84,9 @@ absl::Status ReplayHandler::GetDataInfo(const grpc::ServerContext& /*context*/,
   AppendTo(response.mutable_observation_mean(), offline.moments.mean);
   AppendTo(response.mutable_observation_deviation(), offline.moments.deviation);
   response.set_mean_empowerment(offline.mean_empowerment);
+  response.set_mean_episode_steps((static_cast<float>(offline.empowerment.size()) /
+                                   static_cast<float>(offline.episodes.size())) -
+                                  1);
   response.set_env_steps(opened.buffer->stats().env_steps);
   return absl::OkStatus();
 }

@@ -3,6 +3,7 @@
 
 #include "lib/analysis/empowerment_map.h"
 #include "lib/analysis/evaluation.h"
+#include "lib/analysis/reach.h"
 #include "lib/analysis/skill_check.h"
 #include "tests/support/testing.h"
 
@@ -61,6 +62,26 @@ TEST(EvaluationTest, AStraightWalkerReachesNearGoalsButNotAll) {
     EXPECT_TRUE(episode.success || Length(episode.goal) > 6);
   }
   EXPECT_THAT(evaluation.SuccessRate(), AllOf(testing::Gt(0), testing::Lt(1)));
+}
+
+TEST(MutualInformationTest, APartnersCellCountsToo) {
+  const Point a{.x = 0.5};
+  const Point b{.x = 1.5};
+  EXPECT_NEAR(
+      MutualInformation({{a}, {a}, {b}, {b}}, {Square(0), Square(1)}, 0.9, {{a}, {b}, {a}, {b}}),
+      std::log(4), 1e-12);
+}
+
+TEST(ReachTest, StatesAreBandedByTheDistanceInMetres) {
+  const Handling handling{.agent_columns = {0, 1},
+                          .object_columns = {2, 3},
+                          .metres_per_unit = 0.1,
+                          .bands = {0.2, 0.4}};
+  const Matrix states{.columns = 4, .values = {1, 1, 1, 0, 7, 7, 7, 7, 4, 5, 1, 1}};
+  using testing::FieldsAre;
+  EXPECT_THAT(MeansByDistance(handling, states, {1, 3, 8}),
+              ElementsAre(FieldsAre("0 to 0.2 m", 2, 2), FieldsAre("over 0.4 m", 1, 8)));
+  EXPECT_NEAR(MapAroundObject(handling, states, {1, 3, 8}).positions[2].y, 0.4, 1e-6);
 }
 
 }  // namespace

@@ -17,11 +17,18 @@ const Layout& LayoutOf(std::string_view env) {
   return *std::ranges::find(Layouts(), env.substr(env.find('-') + 1), &Layout::name);
 }
 
+std::vector<std::string> MazeNames() {
+  std::vector<std::string> names = WorldNames();
+  std::erase_if(names,
+                [](const std::string& name) { return name.find("maze-") == std::string::npos; });
+  return names;
+}
+
 Json Recorded() { return Must(ReadJson(fs::path(EMPOWER_FIXTURES) / "ogbench.json")); }
 
 TEST(OgbenchTest, StepsAgreeToOnePartInABillion) {
   const Json recorded = Recorded();
-  for (const std::string& env : WorldNames()) {
+  for (const std::string& env : MazeNames()) {
     MazeSimulation simulation(env.starts_with("ant") ? Body::kAnt : Body::kPoint, LayoutOf(env));
     ASSERT_FALSE(recorded.at(env).at("steps").at("wall").empty());
     for (const auto& [kind, steps] : recorded.at(env).at("steps").items()) {
@@ -41,7 +48,7 @@ TEST(OgbenchTest, StepsAgreeToOnePartInABillion) {
 
 TEST(OgbenchTest, WallsAgree) {
   const Json recorded = Recorded();
-  for (const std::string& env : WorldNames()) {
+  for (const std::string& env : MazeNames()) {
     const Layout& layout = LayoutOf(env);
     std::vector<std::vector<int>> walls(layout.grid.size(),
                                         std::vector<int>(layout.grid[0].size()));
@@ -52,7 +59,7 @@ TEST(OgbenchTest, WallsAgree) {
 
 TEST(OgbenchTest, TasksStartAndEndWithinTheNoiseOfTheirCells) {
   const Json recorded = Recorded();
-  for (const std::string& env : WorldNames()) {
+  for (const std::string& env : MazeNames()) {
     for (int number = 1; number <= 5; ++number) {
       const auto task = Must(Must(FindWorld(env))->NewTask(absl::StrCat("ogbench-", number)));
       task->Reset(number);

@@ -16,19 +16,16 @@ void Throw(const mjModel& model, mjData& data, Rng& rng) {
   data.qpos[0] = 3;
   data.qpos[1] = rng.Uniform(0, 3);
   data.qvel[0] = -3;
+  if (model.nq > 15) Fill(data.qpos + 15, {2.4, data.qpos[1]});  // A ball is in the way.
 }
 
 TEST(StepperTest, AgreesWithMujocosOwnStepWhenThatIsSolvedExactly) {
-  for (const Body body : {Body::kAnt, Body::kPoint}) {
+  for (const Body body : {Body::kAnt, Body::kPoint, Body::kAntAndBall}) {
     const ModelPtr model = BuildModel(body, 1);
     model->opt.tolerance = 0;
     model->opt.ls_tolerance = 1e-6;
-    const auto make = [&] {
-      return std::unique_ptr<mjData, decltype(&mj_deleteData)>(mj_makeData(model.get()),
-                                                               mj_deleteData);
-    };
-    const auto quick = make();
-    const auto own = make();
+    const DataPtr quick = NewData(*model);
+    const DataPtr own = NewData(*model);
     Rng rng(0);
     int wall_contacts = 0;
     for (int step = 0; step < 3000; ++step) {

@@ -61,7 +61,7 @@ TEST(AgentTest, LossesMatchAPlainReference) {
                                                   .learning_rate = 0,
                                                   .critic_heads = 2,
                                                   .critic_loss = "binary",
-                                                  .stitching = 0,
+
                                                   .temperature = 0.3,
                                                   .anchor_weight = 0.7,
                                                   .bonus_weight = 10,
@@ -136,7 +136,7 @@ TEST(AgentTest, AnAutomaticWeightGivesTheBonusItsShareAndAnneals) {
 std::vector<float> ActionsAfterTraining(
     LearnerSettings settings, const std::function<AgentBatch(TensorRng&)>& batch = LineBatch) {
   settings.learning_rate = 3e-3;
-  settings.anchor_weight = settings.stitching = 0;
+  settings.anchor_weight = 0;
   const std::unique_ptr<Agent> agent = LineAgent(settings);
   TensorRng rng(1);
   TrainingThreads threads(1);
@@ -156,10 +156,10 @@ TEST(AgentTest, ALargeBonusDrawsItTowardsHighTargets) {
 }
 
 TEST(AgentTest, RndDrawsItTowardsStatesThatItCannotPredict) {
-  // Low actions all lead to one state, and high ones to a wide range. Nothing is learned of them.
+  // The higher the action, the further out the next state, where the untrained error is larger.
   const auto batch = [](TensorRng& rng) {
     AgentBatch made = LineBatch(rng);
-    made.span_observations = (made.actions > 0.5) * rng.Normal({64, 1});
+    made.span_observations = (made.actions + 1) * rng.Normal({64, 1}).sign();
     return made;
   };
   EXPECT_THAT(ActionsAfterTraining({.method = "rnd",

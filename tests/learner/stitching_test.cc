@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "services/learner/run_job.h"
 #include "tests/support/testing.h"
 
 namespace empower {
@@ -19,6 +20,14 @@ TEST(StitchingTest, GoalsMoveAlongAChainOfEpisodesAGeometricNumberOfTimes) {
   std::vector<int> reached(40);
   for (int trial = 0; trial < 2000; ++trial) ++reached.at(Stitch(starts, ends, 0.5, rng)[0]);
   for (int hops = 0; hops < 4; ++hops) EXPECT_NEAR(reached[hops], 1000 * std::pow(0.5, hops), 70);
+}
+
+TEST(StitchingTest, ItIsAutomaticOnlyForEpisodesTooShortForTheTask) {
+  RunJob job{.world = Must(FindWorld("antmaze-medium"))};
+  EXPECT_EQ(job.ForEpisodesOf(200).learner.stitching, 0.9);
+  EXPECT_EQ(job.ForEpisodesOf(500).learner.stitching, 0);
+  job.learner.stitching = 0.3;
+  EXPECT_EQ(job.ForEpisodesOf(200).learner.stitching, 0.3);
 }
 
 }  // namespace

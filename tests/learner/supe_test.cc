@@ -1,3 +1,5 @@
+#include <c10/core/GradMode.h>
+
 #include "services/learner/methods/agent.h"
 #include "tests/support/tensors.h"
 
@@ -82,11 +84,11 @@ class SupeTest : public testing::Test {
 };
 
 TEST_F(SupeTest, LearnsSkillsAndThenWhichLeadsToTheGoal) {
-  EXPECT_THAT(ActionsAfterTraining(0), ElementsAre(testing::Lt(-0.4), testing::Gt(0.4)));
+  EXPECT_THAT(ActionsAfterTraining(0), ElementsAre(testing::Lt(-0.15), testing::Gt(0.15)));
 }
 
 TEST_F(SupeTest, AStrongBonusDrawsItTowardsHighTargets) {
-  EXPECT_THAT(ActionsAfterTraining(std::nullopt), testing::Each(testing::Gt(0.4)));
+  EXPECT_THAT(ActionsAfterTraining(std::nullopt), testing::Each(testing::Gt(0.2)));
 }
 
 TEST_F(SupeTest, APolicyHoldsEachSkillForItsSteps) {

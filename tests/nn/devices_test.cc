@@ -52,6 +52,7 @@ Training Learning(const std::string& method, at::Device device, bool like_paper)
                                  .learning_rate = 3e-3,
                                  .critic_heads = heads,
                                  .critic_loss = like_paper ? "binary" : "softmax",
+                                 .stitching = like_paper ? 0 : 0.5,
                                  .bonus_weight = like_paper ? std::optional(10.0) : std::nullopt,
                                  .bonus_annealing = 1,
                                  .bonus_heads = heads,

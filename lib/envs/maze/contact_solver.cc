@@ -4,28 +4,33 @@
 #include <array>
 #include <bitset>
 #include <cstddef>
+#include <utility>
 
 namespace empower {
 namespace {
 
 constexpr int kMaxGuesses = 12;
 constexpr int kMaxRows = 128;
-constexpr int kSize = kMaxDegreesOfFreedom;
+constexpr int kSmallSize = 16;  // Enough for the ant alone.
 
 // Padded with zeros to a fixed length, so that loops become a few vector instructions.
-using Vector = std::array<double, kSize>;
-using Square = std::array<Vector, kSize>;
+template <size_t Size>
+using Vector = std::array<double, Size>;
+template <size_t Size>
+using Square = std::array<Vector<Size>, Size>;
 
-[[gnu::always_inline]] inline void AddScaled(Vector& __restrict sum, double factor,
-                                             const Vector& __restrict term) {
-#pragma GCC unroll 16
-  for (int i = 0; i < kSize; ++i) sum[i] += factor * term[i];
+template <size_t Size>
+[[gnu::always_inline]] inline void AddScaled(Vector<Size>& __restrict sum, double factor,
+                                             const Vector<Size>& __restrict term) {
+#pragma GCC unroll 24
+  for (size_t i = 0; i < Size; ++i) sum[i] += factor * term[i];
 }
 
 // Solves h x = b for a positive definite h. Eliminating from the last row, which is a limb's, keeps
 // the zeros between limbs.
-[[gnu::always_inline]] inline Vector Solve(Square& h, Vector b, int size) {
-  Vector inverse{};
+template <size_t Size>
+[[gnu::always_inline]] inline Vector<Size> Solve(Square<Size>& h, Vector<Size> b, int size) {
+  Vector<Size> inverse{};
   for (int pivot = size - 1; pivot >= 0; --pivot) {
     inverse[pivot] = 1 / h[pivot][pivot];
     for (int row = 0; row < pivot; ++row) {
@@ -42,9 +47,24 @@ using Square = std::array<Vector, kSize>;
   return b;
 }
 
-// No sum is reordered or fused, so every instruction set gives the same bits.
-[[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]] bool Settle(
-    const Square& inertia, const Vector& force, int size, mjData& data) {
+// M and f.
+template <size_t Size>
+std::pair<Square<Size>, Vector<Size>> FreeMotion(const mjModel& model, const mjData& data) {
+  Square<Size> inertia{};
+  Vector<Size> force{};
+  for (int row = 0; row < model.nv; ++row) {
+    force[row] = data.qfrc_passive[row] - data.qfrc_bias[row] + data.qfrc_actuator[row];
+    for (int at = model.M_rowadr[row]; at < model.M_rowadr[row] + model.M_rownnz[row]; ++at) {
+      inertia[row][model.M_colind[at]] = inertia[model.M_colind[at]][row] = data.M[at];
+    }
+  }
+  return {inertia, force};
+}
+
+template <size_t Size>
+[[gnu::always_inline]] inline bool Settle(const mjModel& model, mjData& data) {
+  const auto size = static_cast<int>(model.nv);
+  const auto [inertia, force] = FreeMotion<Size>(model, data);
   const auto pushing_at = [&](const double* acceleration) {
     std::bitset<kMaxRows> pushing;
     for (ptrdiff_t row = 0; row < data.nefc; ++row) {
@@ -56,11 +76,11 @@ using Square = std::array<Vector, kSize>;
   };
   std::bitset<kMaxRows> guess = pushing_at(data.qacc_warmstart);
   for (int attempt = 0; attempt < kMaxGuesses; ++attempt) {
-    Square h = inertia;
-    Vector b = force;
+    Square<Size> h = inertia;
+    Vector<Size> b = force;
     for (ptrdiff_t row = 0; row < data.nefc; ++row) {
       if (!guess[row]) continue;
-      Vector j{};
+      Vector<Size> j{};
       std::copy_n(data.efc_J + (row * size), size, j.begin());
       AddScaled(b, data.efc_D[row] * data.efc_aref[row], j);
       for (int i = 0; i < size; ++i) {
@@ -75,20 +95,17 @@ using Square = std::array<Vector, kSize>;
   return false;
 }
 
+// No sum is reordered or fused, so every instruction set gives the same bits.
+[[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]] bool SettleAnySize(
+    const mjModel& model, mjData& data) {
+  return model.nv <= kSmallSize ? Settle<kSmallSize>(model, data)
+                                : Settle<kMaxDegreesOfFreedom>(model, data);
+}
+
 }  // namespace
 
 bool SolveContacts(const mjModel& model, mjData& data) {
-  if (data.nefc > kMaxRows) return false;
-  const auto size = static_cast<int>(model.nv);
-  Square inertia{};
-  Vector force{};
-  for (int row = 0; row < size; ++row) {
-    force[row] = data.qfrc_passive[row] - data.qfrc_bias[row] + data.qfrc_actuator[row];
-    for (int at = model.M_rowadr[row]; at < model.M_rowadr[row] + model.M_rownnz[row]; ++at) {
-      inertia[row][model.M_colind[at]] = inertia[model.M_colind[at]][row] = data.M[at];
-    }
-  }
-  return Settle(inertia, force, size, data);
+  return data.nefc <= kMaxRows && SettleAnySize(model, data);
 }
 
 }  // namespace empower

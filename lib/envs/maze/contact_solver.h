@@ -5,7 +5,7 @@
 namespace empower {
 
 // The most degrees of freedom that SolveContacts takes.
-inline constexpr int kMaxDegreesOfFreedom = 16;
+inline constexpr int kMaxDegreesOfFreedom = 24;
 
 // Sets qacc to the minimum of MuJoCo's own cost for joint limits and pyramidal contacts,
 //

@@ -17,17 +17,17 @@ struct MazeEpisode {
   MazeEpisode(Body body, const Layout& layout, int64_t limit)
       : simulation(body, layout), step_limit(limit) {}
 
-  void Start(Point position);
+  void Start(Point position, Point ball = {});
   // Reports success without ending the episode.
   StepResult Step(std::span<const float> action);
-  // A cell's centre with OGBench's noise on start and goal positions.
-  Point Near(Cell cell);
+  // A point with OGBench's noise on start and goal positions.
+  Point Near(Point centre);
 
   MazeSimulation simulation;
   int64_t step_limit;
   int64_t steps = 0;
   Rng rng{0};
-  std::optional<Point> goal;
+  std::optional<Point> goal;  // For the ball, if there is one.
   std::vector<float> observation;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
 #include "lib/envs/environment.h"
 
@@ -10,5 +11,8 @@ namespace empower {
 // The observation is the tour's command, the reward is the speed along its direction in m/s, and
 // toppling or jumping ends the episode. Meeting walls in training keeps it upright among them.
 std::unique_ptr<Environment> NewAntExpertTask();
+
+// ant_expert.safetensors, embedded by the build.
+std::string_view AntExpertWeights();
 
 }  // namespace empower

@@ -149,4 +149,12 @@ const std::vector<Layout>& Layouts() {
   return *kLayouts;
 }
 
+const Layout& Arena() {
+  static const absl::NoDestructor<Layout> kArena(
+      Layout{.name = "arena",
+             .grid = {"########", "#......#", "#......#", "#......#", "#......#", "#......#",
+                      "#......#", "########"}});
+  return *kArena;
+}
+
 }  // namespace empower

@@ -54,4 +54,7 @@ struct Layout {
 // medium, large, giant and teleport.
 const std::vector<Layout>& Layouts();
 
+// The open floor of soccer.
+const Layout& Arena();
+
 }  // namespace empower

@@ -6,8 +6,6 @@
 
 namespace empower {
 
-std::string_view AntExpertWeights();  // ant_expert.safetensors, embedded by the build.
-
 namespace {
 
 class MazeWorld final : public World {
@@ -33,8 +31,8 @@ class MazeWorld final : public World {
   absl::StatusOr<std::unique_ptr<Tour>> NewTour(std::string_view kind) const override {
     return NewMazeTour(body_, layout_, kind);
   }
-  std::unique_ptr<Environment> NewProbe(int64_t cell) const override {
-    return NewMazeProbe(body_, layout_, layout_.FreeCells().at(cell));
+  absl::StatusOr<std::unique_ptr<Environment>> NewProbe(int64_t cell) const override {
+    return NewMazeProbe(body_, layout_, layout_.FreeCells().at(cell).centre());
   }
 
   std::string_view expert_weights() const override { return is_ant() ? AntExpertWeights() : ""; }

@@ -3,7 +3,6 @@
 #include <absl/log/absl_check.h>
 #include <absl/strings/str_cat.h>
 
-#include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <string>
@@ -13,17 +12,15 @@
 namespace empower {
 namespace {
 
-void Fill(double* field, std::initializer_list<double> values) { std::ranges::copy(values, field); }
-
 // Geoms collide only if one of them is scenery, so a body never collides with itself.
 mjsGeom* AddGeom(mjsBody* owner, Body body, mjtGeom type, std::initializer_list<double> size) {
   mjsGeom* geom = mjs_addGeom(owner, nullptr);
   geom->type = type;
   geom->conaffinity = type == mjGEOM_PLANE || type == mjGEOM_BOX ? 1 : 0;
-  geom->density = body == Body::kAnt ? 5 : 100;
+  geom->density = body == Body::kPoint ? 100 : 5;
   Fill(geom->size, size);
   Fill(geom->friction, {1, 0.5, 0.5});
-  if (body == Body::kAnt) {
+  if (body != Body::kPoint) {
     Fill(geom->solimp, {0.8, 0.8, 0.01});
     // OGBench's MuJoCo 3.2.7 gave a contact the larger of two margins of 0.01. This one adds them.
     geom->margin = 0.005;
@@ -90,10 +87,19 @@ void AddAnt(mjSpec* spec, mjsBody* world) {
   }
 }
 
+void AddBall(mjsBody* world) {
+  mjsBody* ball = mjs_addBody(world, nullptr);
+  ball->pos[2] = 0.5;
+  mjs_addFreeJoint(ball);
+  mjsGeom* geom = AddGeom(ball, Body::kAnt, mjGEOM_SPHERE, {0.25});
+  geom->conaffinity = geom->priority = 1;
+  geom->condim = 6;
+}
+
 }  // namespace
 
 ModelPtr BuildModel(Body body, int walls) {
-  const std::unique_ptr<mjSpec, decltype(&mj_deleteSpec)> spec(mj_makeSpec(), mj_deleteSpec);
+  const SpecPtr spec(mj_makeSpec(), mj_deleteSpec);
   spec->option.timestep = 0.02;
   spec->option.integrator = mjINT_RK4;
   // Neither changes the result. The mid-phase's tree would also go stale when walls move.
@@ -105,11 +111,12 @@ ModelPtr BuildModel(Body body, int walls) {
   for (int wall = 0; wall < walls; ++wall) {
     AddGeom(world, body, mjGEOM_BOX, {kCellSize / 2, kCellSize / 2, 1})->pos[2] = 1;
   }
-  if (body == Body::kAnt) {
-    AddAnt(spec.get(), world);
-  } else {
+  if (body == Body::kPoint) {
     AddPoint(world);
+  } else {
+    AddAnt(spec.get(), world);
   }
+  if (body == Body::kAntAndBall) AddBall(world);
 
   ModelPtr model(mj_compile(spec.get(), nullptr), mj_deleteModel);
   ABSL_CHECK(model != nullptr) << mjs_getError(spec.get());

@@ -1,19 +1,15 @@
 #pragma once
 
-#include <mujoco/mujoco.h>
-
-#include <memory>
+#include "lib/envs/physics.h"
 
 namespace empower {
 
-enum class Body : unsigned char { kPoint, kAnt };
-
-using ModelPtr = std::unique_ptr<mjModel, decltype(&mj_deleteModel)>;
+enum class Body : unsigned char { kPoint, kAnt, kAntAndBall };
 
 // Geom 0 is the floor, and the next `walls` geoms are wall boxes for the caller to place.
 inline constexpr int kFirstWallGeom = 1;
 
-// OGBench's point or ant on a floor, with `walls` wall boxes. The caller owns the model.
+// OGBench's point or ant on a floor, with `walls` wall boxes. A ball is the last geom.
 ModelPtr BuildModel(Body body, int walls);
 
 }  // namespace empower

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 
 #include "lib/envs/maze/stepper.h"
 
@@ -15,13 +14,8 @@ constexpr double kPointStride = 0.2;
 
 // How far from its centre a body can make a contact: the point's radius or the ant's outstretched
 // leg (1.22), plus 0.3 for what a sudden push can add to its travel within one physics step.
-double Reach(Body body) { return body == Body::kAnt ? 1.52 : 1.0; }
-
-// Instability is reported to callers, so MuJoCo need not print it or write MUJOCO_LOG.TXT.
-void SilenceMujoco() {
-  static std::once_flag once;
-  std::call_once(once, [] { mju_setLogConfig({}); });
-}
+double Reach(Body body) { return body == Body::kPoint ? 1.0 : 1.52; }
+constexpr double kBallReach = 0.25 + 0.5;  // It is light, so a kick adds more.
 
 }  // namespace
 
@@ -29,15 +23,11 @@ MazeSimulation::MazeSimulation(Body body, const Layout& layout)
     : body_(body),
       layout_(layout),
       entrances_(layout.CellsMarked("I")),
-      model_(BuildModel(body, kWalls)),
-      data_(mj_makeData(model_.get()), mj_deleteData) {
-  SilenceMujoco();
-}
+      model_(BuildModel(body, has_ball() ? 2 * kWalls : kWalls)),
+      data_(NewData(*model_)) {}
 
 void MazeSimulation::SetState(std::span<const double> qpos, std::span<const double> qvel) {
-  mj_resetData(model_.get(), data_.get());
-  std::ranges::copy(qpos, data_->qpos);
-  std::ranges::copy(qvel, data_->qvel);
+  empower::SetState(*model_, *data_, qpos, qvel);
 }
 
 void MazeSimulation::Reset(Point position, Rng& rng) {
@@ -52,8 +42,13 @@ void MazeSimulation::MoveTo(Point position) {
   data_->qpos[1] = position.y;
 }
 
+void MazeSimulation::MoveBallTo(Point position) {
+  data_->qpos[kBallPosition] = position.x;
+  data_->qpos[kBallPosition + 1] = position.y;
+}
+
 bool MazeSimulation::Step(std::span<const double> action) {
-  if (body_ == Body::kAnt) {
+  if (body_ != Body::kPoint) {
     std::ranges::copy(action, data_->ctrl);
   } else {
     for (int axis = 0; axis < 2; ++axis) {
@@ -65,11 +60,7 @@ bool MazeSimulation::Step(std::span<const double> action) {
     PlaceWalls();
     StepQuickly(*model_, *data_);
   }
-  // MuJoCo checks a state only on entering a step, and resets a bad one to something that looks
-  // fine, so check the last state too and go by the counters.
-  mj_checkPos(model_.get(), data_.get());
-  mj_checkVel(model_.get(), data_.get());
-  return std::ranges::all_of(data_->warning, [](mjWarningStat w) { return w.number == 0; });
+  return IsStable(*model_, *data_);
 }
 
 bool MazeSimulation::Step(std::span<const float> action) {
@@ -77,18 +68,28 @@ bool MazeSimulation::Step(std::span<const float> action) {
 }
 
 void MazeSimulation::PlaceWalls() {
-  const Point here = position();
+  std::vector<Cell> solid;
+  PlaceWallsAround(position(), data_->qvel, Reach(body_), kFirstWallGeom, solid);
+  if (has_ball())
+    PlaceWallsAround(ball(), data_->qvel + kBallVelocity, kBallReach, kFirstWallGeom + kWalls,
+                     solid);
+}
+
+void MazeSimulation::PlaceWallsAround(Point here, const double* velocity, double reach, int first,
+                                      std::vector<Cell>& solid) {
   if (mju_isBad(here.x) != 0 || mju_isBad(here.y) != 0) return;
-  const double travel = model_->opt.timestep * std::hypot(data_->qvel[0], data_->qvel[1]);
-  const Cell first = Cell::At(here - Point{.x = kCellSize / 2, .y = kCellSize / 2});
+  const double travel = model_->opt.timestep * std::hypot(velocity[0], velocity[1]);
+  const Cell corner = Cell::At(here - Point{.x = kCellSize / 2, .y = kCellSize / 2});
   for (int wall = 0; wall < kWalls; ++wall) {
-    const Cell cell{.row = first.row + (wall / 2), .column = first.column + (wall % 2)};
+    const Cell cell{.row = corner.row + (wall / 2), .column = corner.column + (wall % 2)};
     const Point centre = cell.centre();
     const Point gap{.x = std::max(std::abs(here.x - centre.x) - (kCellSize / 2), 0.0),
                     .y = std::max(std::abs(here.y - centre.y) - (kCellSize / 2), 0.0)};
-    const bool solid = layout_.IsWall(cell) && Length(gap) < Reach(body_) + travel;
-    const ptrdiff_t geom = kFirstWallGeom + wall;
-    model_->geom_contype[geom] = model_->geom_conaffinity[geom] = solid ? 1 : 0;
+    const bool needed = layout_.IsWall(cell) && Length(gap) < reach + travel &&
+                        std::ranges::count(solid, cell) == 0;
+    if (needed) solid.push_back(cell);
+    const ptrdiff_t geom = first + wall;
+    model_->geom_contype[geom] = model_->geom_conaffinity[geom] = needed ? 1 : 0;
     for (double* place : {model_->geom_pos, data_->geom_xpos}) {
       place[3 * geom] = centre.x;
       place[(3 * geom) + 1] = centre.y;
@@ -105,8 +106,20 @@ void MazeSimulation::Teleport(Rng& rng) {
 
 std::vector<float> MazeSimulation::Observe() const {
   std::vector<float> observation(qpos().begin(), qpos().end());
-  if (body_ == Body::kAnt) observation.insert(observation.end(), qvel().begin(), qvel().end());
+  if (body_ != Body::kPoint) observation.insert(observation.end(), qvel().begin(), qvel().end());
   return observation;
+}
+
+std::vector<float> MazeSimulation::CommandAlong(Point way) const {
+  std::vector<float> command;
+  if (body_ != Body::kPoint) {
+    command.assign(data_->qpos + 2, data_->qpos + kBallPosition);
+    command.insert(command.end(), data_->qvel, data_->qvel + kBallVelocity);
+  }
+  const double length = Length(way) + 1e-6;
+  command.insert(command.end(),
+                 {static_cast<float>(way.x / length), static_cast<float>(way.y / length)});
+  return command;
 }
 
 }  // namespace empower

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <mujoco/mujoco.h>
-
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -13,13 +10,16 @@
 
 namespace empower {
 
-// A point or an ant in a maze, stepping exactly as OGBench's does.
+// A point, an ant, or an ant and a ball in a maze, stepping exactly as OGBench's does.
 //
-// The model has only four wall boxes. Before each physics step they move to the cells around the
-// body, and those it cannot touch are switched off, which gives the full maze's contacts for less.
+// The model has only four wall boxes for each body. Before each physics step they move to the cells
+// around it, and those it cannot touch are switched off, which gives the full maze's contacts for
+// less.
 class MazeSimulation {
  public:
   static constexpr double kSecondsPerStep = 0.1;
+  static constexpr int kBallPosition = 15;  // In qpos.
+  static constexpr int kBallVelocity = 14;  // In qvel.
 
   // `layout` must outlive the simulation.
   MazeSimulation(Body body, const Layout& layout);
@@ -28,8 +28,9 @@ class MazeSimulation {
   void SetState(std::span<const double> qpos, std::span<const double> qvel);
   // Starts afresh from the reference pose with OGBench's reset noise, at exactly `position`.
   void Reset(Point position, Rng& rng);
-  // Changes x and y only.
+  // These change x and y only.
   void MoveTo(Point position);
+  void MoveBallTo(Point position);
 
   // Returns false if MuJoCo reported instability; the state is then meaningless until a reset.
   [[nodiscard]] bool Step(std::span<const double> action);
@@ -40,20 +41,30 @@ class MazeSimulation {
   Body body() const { return body_; }
   const Layout& layout() const { return layout_; }
   Point position() const { return {.x = data_->qpos[0], .y = data_->qpos[1]}; }
+  bool has_ball() const { return body_ == Body::kAntAndBall; }
+  Point ball() const {
+    return {.x = data_->qpos[kBallPosition], .y = data_->qpos[kBallPosition + 1]};
+  }
   std::span<const double> qpos() const { return {data_->qpos, data_->qpos + model_->nq}; }
   std::span<const double> qvel() const { return {data_->qvel, data_->qvel + model_->nv}; }
-  int action_size() const { return body_ == Body::kAnt ? 8 : 2; }
-  // The point's qpos; the ant's qpos, then its qvel.
+  int action_size() const { return body_ == Body::kPoint ? 2 : 8; }
+  // The point's qpos; or else qpos, then qvel.
   std::vector<float> Observe() const;
+  // The input of the ant's expert: the ant's own observation without x and y, then the unit vector
+  // along `way`. For the point that leaves only the vector, which is its action.
+  std::vector<float> CommandAlong(Point way) const;
 
  private:
   void PlaceWalls();
+  // Places four boxes from `first` on. `solid` lists the cells that have one, and gains the new.
+  void PlaceWallsAround(Point here, const double* velocity, double reach, int first,
+                        std::vector<Cell>& solid);
 
   Body body_;
   const Layout& layout_;
   std::vector<Cell> entrances_;
   ModelPtr model_;
-  std::unique_ptr<mjData, decltype(&mj_deleteData)> data_;
+  DataPtr data_;
 };
 
 }  // namespace empower

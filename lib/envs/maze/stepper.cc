@@ -46,7 +46,8 @@ void SetFrame(const mjPreContact& touch, double* frame) {
   mju_cross(frame + 6, frame, tangent);
 }
 
-// MuJoCo's narrow phase for one pair. All geoms have the same contact settings.
+// MuJoCo's narrow phase for one pair. All geoms have the same contact settings but for their
+// dimension, where the ball's counts.
 void Collide(const mjModel& model, mjData& data, int a, int b, double margin) {
   if (model.geom_type[a] > model.geom_type[b]) std::swap(a, b);
   std::array<mjPreContact, mjMAXCONPAIR> found;
@@ -57,7 +58,7 @@ void Collide(const mjModel& model, mjData& data, int a, int b, double margin) {
     mjContact contact{.dist = touch.dist,
                       .includemargin = margin,
                       .friction = {friction[0], friction[0], friction[1], friction[2], friction[2]},
-                      .dim = model.geom_condim[0],
+                      .dim = std::max(model.geom_condim[a], model.geom_condim[b]),
                       .geom1 = a,
                       .geom2 = b,
                       .geom = {a, b},
@@ -74,20 +75,32 @@ void Collide(const mjModel& model, mjData& data, int a, int b, double margin) {
   }
 }
 
+void FindContacts(const mjModel& model, mjData& data) {
+  data.ncon = 0;
+  const double margin = 2 * model.geom_margin[0];
+  const int first_part = model.body_geomnum[0];
+  for (int scenery = 0; scenery < first_part; ++scenery) {
+    if (model.geom_conaffinity[scenery] == 0) continue;
+    for (int part = first_part; part < model.ngeom; ++part) {
+      if (MayTouch(model, data, part, scenery, margin)) Collide(model, data, scenery, part, margin);
+    }
+  }
+  const auto ball = static_cast<int>(model.ngeom) - 1;
+  for (int part = first_part; part < ball && model.geom_conaffinity[ball] != 0; ++part) {
+    const double distance =
+        mju_dist3(data.geom_xpos + (ptrdiff_t{3} * part), data.geom_xpos + (ptrdiff_t{3} * ball));
+    if (distance <= model.geom_rbound[part] + model.geom_rbound[ball] + margin)
+      Collide(model, data, part, ball, margin);
+  }
+  data.parena = data.ncon * sizeof(mjContact);
+}
+
 // Sets qacc for the present state.
 void Accelerate(const mjModel& model, mjData& data) {
   mj_kinematics(&model, &data);
   mj_comPos(&model, &data);
   mj_makeM(&model, &data);
-  data.ncon = 0;
-  const double margin = 2 * model.geom_margin[0];
-  for (int scenery = 0; scenery < model.body_geomnum[0]; ++scenery) {
-    if (model.geom_conaffinity[scenery] == 0) continue;
-    for (int part = model.body_geomnum[0]; part < model.ngeom; ++part) {
-      if (MayTouch(model, data, part, scenery, margin)) Collide(model, data, scenery, part, margin);
-    }
-  }
-  data.parena = data.ncon * sizeof(mjContact);
+  FindContacts(model, data);
   mj_makeConstraint(&model, &data);
   mj_comVel(&model, &data);
   mj_referenceConstraint(&model, &data);

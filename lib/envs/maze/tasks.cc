@@ -4,77 +4,76 @@
 #include <utility>
 #include <vector>
 
-#include "lib/base/names.h"
 #include "lib/envs/maze/episode.h"
-#include "lib/envs/world.h"
+#include "lib/envs/task_choice.h"
 
 namespace empower {
 namespace {
 
-constexpr int64_t kTaskSteps = 1000;
 constexpr Cell kCorner{.row = 1, .column = 1};
 
 class MazeTask final : public GoalTask {
  public:
-  MazeTask(Body body, const Layout& layout, std::vector<Route> routes, bool noisy)
-      : episode_(body, layout, kTaskSteps), routes_(std::move(routes)), noisy_(noisy) {}
+  MazeTask(Body body, const Layout& layout, std::vector<Setting> settings, bool noisy,
+           int64_t steps)
+      : episode_(body, layout, steps), settings_(std::move(settings)), noisy_(noisy) {}
 
   void Reset(uint64_t seed) override {
     episode_.rng = Rng(seed);
-    const Route route = episode_.rng.Pick(routes_);
-    const Point goal = Place(route.goal);
+    const Setting setting = episode_.rng.Pick(settings_);
+    const Point goal = Place(setting.goal);
     episode_.goal = goal;
     goal_ = ObservationAt(goal);
-    episode_.Start(Place(route.start));
+    const Point start = Place(setting.start);
+    episode_.Start(start, episode_.simulation.has_ball() ? Place(setting.ball) : Point());
   }
 
   StepResult Step(std::span<const float> action) override {
-    StepResult result = episode_.Step(action);
-    result.terminated = result.success;
-    result.truncated = result.truncated && !result.terminated;
-    return result;
+    return episode_.Step(action).EndingOnSuccess();
   }
 
   std::span<const float> observation() const override { return episode_.observation; }
   std::span<const float> goal() const override { return goal_; }
 
  private:
-  Point Place(Cell cell) { return noisy_ ? episode_.Near(cell) : cell.centre(); }
+  Point Place(Point point) { return noisy_ ? episode_.Near(point) : point; }
 
-  // OGBench's goal observation: the pose after five random actions, moved to `position`.
+  // OGBench's goal observation: the pose after a few random actions, moved to `position`.
   std::vector<float> ObservationAt(Point position) {
     MazeSimulation& simulation = episode_.simulation;
     simulation.Reset({}, episode_.rng);
     std::vector<double> action(simulation.action_size());
-    for (int step = 0; step < 5; ++step) {
+    for (int step = 0; step < (simulation.has_ball() ? 10 : 5); ++step) {
       for (double& value : action) value = episode_.rng.Uniform(-1, 1);
       if (!simulation.Step(action)) return ObservationAt(position);
     }
     simulation.MoveTo(position);
+    if (simulation.has_ball()) simulation.MoveBallTo(position);
     return simulation.Observe();
   }
 
   MazeEpisode episode_;
-  std::vector<Route> routes_;
+  std::vector<Setting> settings_;
   bool noisy_;
   std::vector<float> goal_;
 };
 
 class MazeProbe final : public Environment {
  public:
-  MazeProbe(Body body, const Layout& layout, Cell start)
-      : episode_(body, layout, std::numeric_limits<int64_t>::max()), start_(start) {}
+  MazeProbe(Body body, const Layout& layout, Point start, Point ball)
+      : episode_(body, layout, std::numeric_limits<int64_t>::max()), start_(start), ball_(ball) {}
 
   void Reset(uint64_t seed) override {
     episode_.rng = Rng(seed);
-    episode_.Start(start_.centre());
+    episode_.Start(start_, ball_);
   }
   StepResult Step(std::span<const float> action) override { return episode_.Step(action); }
   std::span<const float> observation() const override { return episode_.observation; }
 
  private:
   MazeEpisode episode_;
-  Cell start_;
+  Point start_;
+  Point ball_;
 };
 
 std::vector<Route> PaperRoutes(const Layout& layout) {
@@ -89,19 +88,25 @@ std::vector<Route> PaperRoutes(const Layout& layout) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<GoalTask>> NewMazeTask(Body body, const Layout& layout,
-                                                      std::string_view task) {
-  if (task == "paper") return std::make_unique<MazeTask>(body, layout, PaperRoutes(layout), false);
-  std::vector<Route> routes;
-  for (int number = 1; const Route& route : layout.tasks) {
-    if (task == absl::StrCat("ogbench-", number++) || task == "ogbench") routes.push_back(route);
-  }
-  if (routes.empty()) return UnknownName("task", task, TaskNames());
-  return std::make_unique<MazeTask>(body, layout, routes, true);
+std::unique_ptr<GoalTask> NewTaskAmong(Body body, const Layout& layout,
+                                       std::vector<Setting> settings, bool noisy, int64_t steps) {
+  return std::make_unique<MazeTask>(body, layout, std::move(settings), noisy, steps);
 }
 
-std::unique_ptr<Environment> NewMazeProbe(Body body, const Layout& layout, Cell start) {
-  return std::make_unique<MazeProbe>(body, layout, start);
+absl::StatusOr<std::unique_ptr<GoalTask>> NewMazeTask(Body body, const Layout& layout,
+                                                      std::string_view task) {
+  ASSIGN_OR_RETURN(const std::vector<Route> routes,
+                   task == "paper" ? PaperRoutes(layout) : ChooseTasks(layout.tasks, task));
+  std::vector<Setting> settings;
+  settings.reserve(routes.size());
+  for (const Route& route : routes)
+    settings.push_back({.start = route.start.centre(), .goal = route.goal.centre()});
+  return NewTaskAmong(body, layout, settings, task != "paper");
+}
+
+std::unique_ptr<Environment> NewMazeProbe(Body body, const Layout& layout, Point start,
+                                          Point ball) {
+  return std::make_unique<MazeProbe>(body, layout, start, ball);
 }
 
 }  // namespace empower

@@ -22,7 +22,7 @@ class MazeTour final : public Tour {
   void Reset(uint64_t seed) override {
     episode_.rng = Rng(seed);
     const Cell start = episode_.rng.Pick(layout_.FreeCells());
-    episode_.Start(episode_.Near(start));
+    episode_.Start(episode_.Near(start.centre()));
     if (script_ == Script::kNavigate) AimAt(NavigateGoal());
     if (script_ == Script::kStitch) AimAt(StitchGoal(start));
     Steer();
@@ -62,7 +62,7 @@ class MazeTour final : public Tour {
   }
 
   void AimAt(Cell goal) {
-    episode_.goal = episode_.Near(goal);
+    episode_.goal = episode_.Near(goal.centre());
     cells_to_goal_ = layout_.Distances(goal);
     passed_centre_ = false;
   }
@@ -93,17 +93,12 @@ class MazeTour final : public Tour {
 
   void Steer() {
     if (script_ != Script::kExplore) {
-      const Point way = Target() - episode_.simulation.position();
-      const double length = Length(way) + 1e-6;
-      direction_ = {.x = way.x / length, .y = way.y / length};
+      direction_ = Target() - episode_.simulation.position();
     } else if (episode_.steps % 10 == 0) {
       const double angle = episode_.rng.Uniform(0, 2 * std::numbers::pi);
       direction_ = {.x = std::cos(angle), .y = std::sin(angle)};
     }
-    command_ = episode_.simulation.Observe();
-    command_.erase(command_.begin(), command_.begin() + 2);
-    command_.push_back(static_cast<float>(direction_.x));
-    command_.push_back(static_cast<float>(direction_.y));
+    command_ = episode_.simulation.CommandAlong(direction_);
   }
 
   MazeEpisode episode_;

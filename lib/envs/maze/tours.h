@@ -14,8 +14,6 @@ namespace empower {
 //   navigate  walks the shortest way to one random goal after another;
 //   stitch    walks to one goal four cells away, in a short episode;
 //   explore   takes a new random direction every ten steps, with heavy noise.
-// A command is the observation without x and y, then a unit direction. For the point that leaves
-// only the direction, which is its action.
 absl::StatusOr<std::unique_ptr<Tour>> NewMazeTour(Body body, const Layout& layout,
                                                   std::string_view kind);
 

@@ -26,7 +26,8 @@ Bonus::Bonus(const LearnerSettings& settings, int64_t inputs, TensorRng& rng)
                       rng, 0.1)) {}
 
 at::Tensor Bonus::Annealing(double progress) const {
-  return at::scalar_tensor(annealing_ > 0 ? std::max(1 - (progress / annealing_), 0.0) : 1.0);
+  const double factor = annealing_ > 0 ? std::max(1 - (progress / annealing_), 0.0) : 1;
+  return at::tensor(static_cast<float>(factor)).squeeze();
 }
 
 void Bonus::AddFitting(const at::Tensor& inputs, const at::Tensor& targets,

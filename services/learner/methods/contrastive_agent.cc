@@ -51,14 +51,14 @@ ContrastiveAgent::ContrastiveAgent(const LearnerSettings& settings, const Policy
 
 at::Tensor ContrastiveAgent::Stitched(const AgentBatch& batch, const at::Tensor& goals,
                                       Rng& rng) const {
-  if (settings_.stitching == 0) return goals;
+  const double chance = settings_.stitching.value_or(0);
+  if (chance == 0) return goals;
   const std::vector<int64_t> positions = policy_.spec.GoalPositions();
   const auto positions_of = [&](const at::Tensor& rows) {
     return Matrix{.columns = std::ssize(positions), .values = ToVector(Columns(rows, positions))};
   };
   const Matrix starts = positions_of(Columns(batch.observations, policy_.spec.goal_columns));
-  return goals.index_select(
-      0, at::tensor(Stitch(starts, positions_of(goals), settings_.stitching, rng)));
+  return goals.index_select(0, at::tensor(Stitch(starts, positions_of(goals), chance, rng)));
 }
 
 void ContrastiveAgent::Update(const AgentBatch& batch, Moment moment, TrainingThreads& threads) {
@@ -75,7 +75,7 @@ void ContrastiveAgent::Update(const AgentBatch& batch, Moment moment, TrainingTh
     const int64_t online = settings_.online_rows();
     inputs.insert(
         inputs.end(),
-        {at::scalar_tensor(batch.offline_rows < batch.actions.size(0) ? 1.0 : 0.0),
+        {at::tensor(batch.offline_rows < batch.actions.size(0) ? 1.0F : 0.0F).squeeze(),
          batch.span_observations.slice(0, -online), rng.Normal({online, batch.actions.size(1)})});
   }
   sums_.Begin(!UsesKernels(temperature_.parameters()));

@@ -24,7 +24,7 @@ at::Tensor SkillEncoder::Draw(const Windows& windows, const at::Tensor& noise) c
   return Posterior(windows).Draw(noise);
 }
 
-at::Tensor SkillEncoder::Loss(const Windows& windows, const SkillNetworks& skills,
+at::Tensor SkillEncoder::Loss(const Windows& windows, const SkillModel& skills,
                               const at::Tensor& noise, Readings& readings) const {
   const int64_t steps = windows.states.size(1);
   const Gaussian posterior = Posterior(windows);

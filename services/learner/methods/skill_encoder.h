@@ -27,7 +27,7 @@ class SkillEncoder {
   at::Tensor Draw(const Windows& windows, const at::Tensor& noise) const;
   // mean [ −Σ over steps of ln p(a | s, z)  +  w KL(q(z | window) ‖ p(z | s₀)) ] for z ~ q, with
   // the first term divided by the number of steps and without its constant.
-  at::Tensor Loss(const Windows& windows, const SkillNetworks& skills, const at::Tensor& noise,
+  at::Tensor Loss(const Windows& windows, const SkillModel& skills, const at::Tensor& noise,
                   Readings& readings) const;
 
   std::vector<at::Tensor> Parameters() const { return {gru_.parameters(), head_.parameters()}; }

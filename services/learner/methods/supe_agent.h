@@ -36,7 +36,7 @@ class SupeAgent final : public Agent {
   at::Tensor ActorLoss(const Inputs& in, const Decisions& decisions, Readings& readings) const;
   void Learn(const Inputs& in);
 
-  SkillNetworks skills_;  // The policy's.
+  SkillModel skills_;  // The policy's.
   SkillEncoder encoder_;
   std::vector<Mlp> critics_;
   std::vector<Mlp> targets_;

@@ -1,4 +1,4 @@
-"""The messages and methods of empower.v1.EstimatorService."""
+"""The messages and methods of the services in empower.v1."""
 
 from importlib import resources
 from pathlib import Path
@@ -11,12 +11,18 @@ _MAX_MESSAGE_BYTES = 64 << 20
 
 # A pool of its own cannot clash with stubs that the user generated from the same file.
 _pool = descriptor_pool.DescriptorPool()
-_descriptors = resources.files("empower").joinpath("estimator.binpb").read_bytes()
-_pool.Add(descriptor_pb2.FileDescriptorSet.FromString(_descriptors).file[0])
-_service = _pool.FindServiceByName("empower.v1.EstimatorService")
+_descriptors = resources.files("empower").joinpath("services.binpb").read_bytes()
+for _file in descriptor_pb2.FileDescriptorSet.FromString(_descriptors).file:
+    _pool.Add(_file)
+
+WORTH_RETRYING = (
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.RESOURCE_EXHAUSTED,
+    grpc.StatusCode.CANCELLED,  # By a server that is shutting down.
+)
 
 
-def connect(address: str, secrets: Path | None) -> Any:
+def connect(address: str, secrets: Path | None, token_file: str = "query.token") -> Any:
     options = {
         "grpc.lb_policy_name": "round_robin",
         "grpc.dns_min_time_between_resolutions_ms": 1000,
@@ -27,7 +33,7 @@ def connect(address: str, secrets: Path | None) -> Any:
     }
     if secrets is None:
         return grpc.insecure_channel(address, list(options.items()))
-    token = (secrets / "query.token").read_text("utf-8-sig").strip()
+    token = (secrets / token_file).read_text("utf-8-sig").strip()
     credentials = grpc.composite_channel_credentials(
         grpc.ssl_channel_credentials((secrets / "ca.crt").read_bytes()),
         grpc.access_token_call_credentials(token),
@@ -38,12 +44,15 @@ def connect(address: str, secrets: Path | None) -> Any:
 class Method:
     """`request(**fields)` makes a message, and `call` sends one or, for a stream, many."""
 
-    def __init__(self, channel: Any, name: str, *, streaming: bool = False) -> None:
-        descriptor = _service.methods_by_name[name]
+    def __init__(self, channel: Any, name: str, service: str = "Estimator") -> None:
+        descriptor = _pool.FindServiceByName(f"empower.v1.{service}Service").methods_by_name[name]
         self.request: Any = message_factory.GetMessageClass(descriptor.input_type)
         response: Any = message_factory.GetMessageClass(descriptor.output_type)
-        self.call: Any = (channel.stream_stream if streaming else channel.unary_unary)(
-            f"/{_service.full_name}/{name}",
+        form = descriptor_pb2.MethodDescriptorProto()
+        descriptor.CopyToProto(form)
+        sides = (form.client_streaming, form.server_streaming)
+        self.call: Any = getattr(channel, "_".join("stream" if s else "unary" for s in sides))(
+            f"/empower.v1.{service}Service/{name}",
             request_serializer=self.request.SerializeToString,
             response_deserializer=response.FromString,
         )

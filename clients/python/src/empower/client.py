@@ -12,15 +12,10 @@ import grpc
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from empower._wire import Method, connect
+from empower._wire import WORTH_RETRYING, Method, connect
 
 _CHUNK_STATES = 8192
 _CHUNK_VALUES = 1 << 21
-_WORTH_RETRYING = (
-    grpc.StatusCode.UNAVAILABLE,
-    grpc.StatusCode.RESOURCE_EXHAUSTED,
-    grpc.StatusCode.CANCELLED,  # By a server that is shutting down.
-)
 
 
 class EmpowerError(RuntimeError):
@@ -76,7 +71,7 @@ class Client:
         self.secrets = None if secrets is None else Path(secrets).expanduser().absolute()
         self._channel = connect(address, self.secrets)
         self._query = Method(self._channel, "Query")
-        self._stream = Method(self._channel, "StreamQuery", streaming=True)
+        self._stream = Method(self._channel, "StreamQuery")
         self._actions = Method(self._channel, "GetSkillActions")
         self._info = Method(self._channel, "GetModelInfo")
 
@@ -170,7 +165,7 @@ class Client:
             try:
                 return method.call(request, timeout=deadline - time.monotonic())
             except grpc.RpcError as error:
-                if error.code() not in _WORTH_RETRYING or time.monotonic() + 2 * pause > deadline:
+                if error.code() not in WORTH_RETRYING or time.monotonic() + 2 * pause > deadline:
                     raise self._translate(error) from None
             # Its own generator, so that retries leave a seeded experiment's draws alone.
             time.sleep(pause * random.SystemRandom().uniform(0.5, 1))

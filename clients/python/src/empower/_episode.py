@@ -1,0 +1,79 @@
+"""One episode of a user's Gymnasium environment, in the form that the services take."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from empower.policy import Policy
+
+_TERMINATED, _TRUNCATED = 1, 2  # As in replay.proto.
+_MAX_STEPS = 100_000
+_STEPS_PER_PATH_POINT = 4
+
+
+class Episode:
+    def __init__(self, env: Any, seed: int) -> None:
+        space = env.action_space
+        if np.any(space.low != -1) or np.any(space.high != 1):
+            raise ValueError(
+                "actions must span [-1, 1]; gymnasium.wrappers.RescaleAction does that"
+            )
+        self._env = env
+        observation, info = env.reset(seed=seed)
+        if isinstance(observation, Mapping) or "goal" not in info:
+            raise ValueError(
+                'reset must return a flat observation, and an info with a "goal" like it'
+            )
+        # Copies, since an environment may go on changing the arrays that it returned.
+        self._observation = np.array(observation, np.float32)
+        self._goal = np.array(info["goal"], np.float32)
+        self._success = False
+        self.steps = 0
+        self.ending = 0
+
+    def play(self, policy: Policy, steps: int, rng: np.random.Generator | None) -> dict[str, Any]:
+        """Takes up to `steps` steps, and returns them as the fields of a Chunk."""
+        if self._env.action_space.shape != (policy.action_size,):
+            raise ValueError(
+                f"actions have shape {self._env.action_space.shape}; the policy gives ({policy.action_size},)"
+            )
+        rows: dict[str, list[Any]] = {
+            "observations": [self._observation],
+            "actions": [],
+            "intents": [],
+        }
+        while len(rows["actions"]) < steps and not self.ending:
+            action = policy.act(self._observation, self._goal, self.steps, rng)
+            observation, _, terminated, truncated, info = self._env.step(action.copy())
+            self._observation = np.array(observation, np.float32)
+            self.steps += 1
+            if terminated and "success" not in info and "is_success" not in info:
+                raise ValueError(
+                    'a step that terminates must say in info["success"] whether the goal was reached'
+                )
+            self._success = bool(info.get("success", info.get("is_success", False)))
+            # To the learner, a termination is a success.
+            if self._success or terminated or truncated or self.steps >= _MAX_STEPS:
+                self.ending = _TERMINATED if self._success else _TRUNCATED
+            for values, row in zip(
+                rows.values(), (self._observation, action, policy.intent), strict=True
+            ):
+                values.append(row)
+        return {name: np.concatenate(values).tolist() for name, values in rows.items()} | {
+            "ending": self.ending
+        }
+
+    def evaluate(self, policy: Policy) -> dict[str, Any]:
+        """Plays to the end with the mean action, and returns the fields of an EvaluatedEpisode."""
+        plane = policy.position_columns[:2]
+        visited = np.reshape(
+            self.play(policy, _MAX_STEPS, None)["observations"], (self.steps + 1, -1)
+        )[:, plane]
+        path = np.concatenate([visited[:-1:_STEPS_PER_PATH_POINT], visited[-1:]])
+        return {
+            "success": self._success,
+            "steps": self.steps,
+            "goal": self._goal[plane].tolist(),
+            "path": path.ravel().tolist(),
+        }

@@ -1,0 +1,157 @@
+"""An environment written in Python, as an actor of a run."""
+
+import json
+import queue
+import random
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import grpc
+import numpy as np
+
+from empower._episode import Episode
+from empower._wire import WORTH_RETRYING, Method, connect
+from empower.client import EmpowerError
+from empower.policy import Policy
+
+_CHUNK_STEPS = 100
+
+
+class _Stopped(Exception):
+    pass
+
+
+class Actor:
+    """Explores with the learner's newest policy, feeds replay, and runs the learner's evaluations.
+
+    `make_env` returns a Gymnasium environment; docs/own-environments.md says what it must do. Two
+    are made, one to explore and one to evaluate, and each stays on its own thread. `secrets` is a
+    folder with ca.crt and run.token, if the services use TLS. A service that is away is waited
+    for, and after `patience` seconds of that, EmpowerError is raised.
+    """
+
+    def __init__(
+        self,
+        make_env: Callable[[], Any],
+        replay: str = "127.0.0.1:50052",
+        learner: str = "127.0.0.1:50053",
+        secrets: str | Path | None = None,
+        patience: float = 600,
+    ) -> None:
+        self._make_env = make_env
+        self._addresses = {"Replay": replay, "Learner": learner}
+        self._secrets = None if secrets is None else Path(secrets).expanduser()
+        self._patience = patience
+        self._stop = threading.Event()
+        self._newest: Any = None  # The learner's last message with a policy.
+        self._heard_at = 0.0
+        self._steps = 0
+
+    @classmethod
+    def of_run(
+        cls, folder: str | Path, make_env: Callable[[], Any], patience: float = 600
+    ) -> "Actor":
+        """Joins the `empower run` that has this --out, once its services are up."""
+        path = Path(folder, "services.json")
+        deadline = time.monotonic() + patience
+        while not path.exists():
+            if time.monotonic() > deadline:
+                raise EmpowerError(
+                    f"{path} did not appear; is `empower run` running with that --out?"
+                )
+            time.sleep(0.1)
+        found = {
+            group["labels"]["job"]: group["labels"]["grpc"]
+            for group in json.loads(path.read_text())
+        }
+        return cls(make_env, found["replay"], found["learner"], patience=patience)
+
+    def run(self) -> int:
+        """Returns, when the run is finished, the number of steps that replay has acknowledged."""
+        self._stop.clear()
+        replay, learner = (
+            connect(address, self._secrets, "run.token") for address in self._addresses.values()
+        )
+        with ThreadPoolExecutor(3) as pool, replay, learner:
+            try:
+                loops = [
+                    pool.submit(self._retry, "Learner", lambda: self._watch(learner)),
+                    pool.submit(self._evaluate, learner),
+                    pool.submit(self._explore, replay),
+                ]
+                wait(loops, return_when=FIRST_COMPLETED).done.pop().result()
+            finally:
+                self._stop.set()
+        return self._steps
+
+    def _retry(self, service: str, attempt: Callable[[], Any]) -> Any:
+        """Each new policy renews the patience, since replay holds actors back while it is learned."""
+        failed_at = 0.0
+        while not self._stop.is_set():
+            try:
+                return attempt()
+            except grpc.RpcError as error:
+                cause = f"{service.lower()} at {self._addresses[service]}: {error.details()}"
+                failed_at = failed_at or time.monotonic()
+                late = time.monotonic() - max(failed_at, self._heard_at) > self._patience
+                if error.code() not in WORTH_RETRYING or late:
+                    raise EmpowerError(cause, error.code()) from None
+            self._stop.wait(0.05)
+        raise _Stopped
+
+    def _watch(self, learner: Any) -> None:
+        method = Method(learner, "WatchPolicy", "Learner")
+        for self._newest in method.call(method.request()):
+            self._heard_at = time.monotonic()
+
+    def _explore(self, replay: Any) -> None:
+        while self._newest is None:
+            if self._stop.wait(0.05):
+                return
+        held = self._newest
+        policy, rng = Policy(held.policy), np.random.default_rng(held.seed)
+        add = Method(replay, "AddChunks", "Replay")
+        with closing(self._make_env()) as env:
+            while True:
+                episode = Episode(env, int(rng.integers(2**31)))
+                episode_id = random.SystemRandom().getrandbits(64)
+                while not episode.ending:
+                    if self._newest is not held:
+                        held, intent = self._newest, policy.intent
+                        policy = Policy(held.policy)
+                        policy.intent = intent
+                    offset = episode.steps
+                    chunk = episode.play(policy, _CHUNK_STEPS, rng)
+                    request = add.request(
+                        chunks=[{"episode_id": episode_id, "offset": offset, **chunk}]
+                    )
+                    if self._retry("Replay", partial(add.call, request)).abandoned_episode_ids:
+                        break
+                    self._steps += episode.steps - offset
+
+    def _evaluate(self, learner: Any) -> None:
+        method = Method(learner, "Evaluate", "Learner")
+
+        def serve() -> None:
+            results: queue.SimpleQueue[Any] = queue.SimpleQueue()
+            try:
+                for order in method.call(iter(results.get, None)):
+                    policy = Policy(order.policy)
+                    seeds = np.random.default_rng(order.seed).integers(2**31, size=order.episodes)
+                    episodes = [
+                        Episode(env, int(seed)).evaluate(policy)
+                        for seed in seeds
+                        if not self._stop.is_set()
+                    ]
+                    results.put(method.request(episodes=episodes))
+            finally:
+                results.put(None)
+
+        with closing(self._make_env()) as env:
+            self._retry("Learner", serve)
