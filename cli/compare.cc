@@ -40,12 +40,24 @@ absl::Status CheckFolder(const RunCommand& shared, const fs::path& store) {
   return absl::OkStatus();
 }
 
+// `train` would extend a model that runs already depend on.
+absl::Status TrainOwnModel(const RunCommand& shared, bool in_use, const std::stop_token& stop) {
+  if (in_use && !shared.overwrite && fs::exists(shared.model_path())) {
+    ASSIGN_OR_RETURN(const Settings settings, shared.run.settings.Resolve());
+    ASSIGN_OR_RETURN(const Model model, Model::Load(shared.model_path(), "cpu"));
+    RETURN_IF_ERROR(CheckResumable(
+        shared.run.out, {{"estimator.updates", absl::StrCat(model.info().updates_done)}},
+        {{"estimator.updates", absl::StrCat(settings.estimator.updates)}}));
+  }
+  return RunStage(shared.Training(), stop);
+}
+
 absl::StatusOr<Common> PrepareCommon(const RunCommand& shared, const World& world,
                                      const std::stop_token& stop) {
   const fs::path store = fs::path(shared.run.out) / "scores.sqlite";
   RETURN_IF_ERROR(CheckFolder(shared, store));
   ASSIGN_OR_RETURN(const Dataset data, LoadDatasetFor(&world, shared.data, shared.reading, stop));
-  if (shared.model.empty()) RETURN_IF_ERROR(RunStage(shared.Training(), stop));
+  if (shared.model.empty()) RETURN_IF_ERROR(TrainOwnModel(shared, fs::exists(store), stop));
   ASSIGN_OR_RETURN(const PlacedModel placed,
                    LoadModelFor(shared.run.env, shared.model_path(), shared.run.device));
   if (shared.overwrite) fs::remove(store);
@@ -78,6 +90,8 @@ absl::StatusOr<RunRecord> RecordOf(const PlannedRun& run, const Common& common,
                                    .success = summary.success,
                                    .episodes = summary.episodes};
 
+  if (!fs::exists(folder.replay()))
+    return Refused(folder.replay().string(), " is missing, so the run's visits are unknown");
   ASSIGN_OR_RETURN(Journal journal,
                    Journal::Open(folder.replay(), common.data_id, common.model_id));
   const int64_t stride = 1 + (summary.env_steps / kMaxVisits);

@@ -25,7 +25,7 @@ absl::StatusOr<std::string> LocalServices::Start(const std::string& name,
                                                  std::vector<std::string> arguments,
                                                  const std::stop_token& stop) {
   RETURN_IF_ERROR(CreateFolder(logs_));
-  arguments.insert(arguments.begin(), {program_.string(), "serve"});
+  arguments.insert(arguments.begin(), {OwnProgram(), "serve"});
   Service service{.name = name, .command = std::move(arguments)};
   RETURN_IF_ERROR(Launch(service, stop));
   return services_.emplace_back(std::move(service)).endpoints.grpc;

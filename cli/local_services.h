@@ -51,7 +51,6 @@ class LocalServices {
   absl::Status Failure(const Service& service, int exit_status) const;
   std::string Cause(const Service& service, int exit_status) const;
 
-  fs::path program_ = fs::read_symlink("/proc/self/exe");
   fs::path logs_;
   std::vector<Service> services_;
 };

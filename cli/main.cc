@@ -10,6 +10,7 @@
 #include "cli/expert.h"
 #include "cli/inspect.h"
 #include "cli/map.h"
+#include "cli/process.h"
 #include "cli/run.h"
 #include "cli/score.h"
 #include "cli/secrets.h"
@@ -55,6 +56,7 @@ std::vector<CommandEntry> Commands() {
 
 int main(int argc, char** argv) {
   const std::stop_token stop = empower::StopOnSignals();
+  empower::OwnProgram();
   absl::InitializeLog();
   empower::ConfigureTorch();
   return empower::RunCommandLine(empower::Commands(), argc, argv, stop);

@@ -1,5 +1,6 @@
 #include "cli/process.h"
 
+#include <absl/base/no_destructor.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/strip.h>
 #include <absl/time/clock.h>
@@ -18,7 +19,13 @@
 
 namespace empower {
 
+const std::string& OwnProgram() {
+  static const absl::NoDestructor<std::string> kPath(fs::read_symlink("/proc/self/exe"));
+  return *kPath;
+}
+
 std::string CauseOfDeath(int exit_status, const fs::path& log) {
+  if (exit_status == 127) return "the program could not be started";
   if (!IsError(exit_status)) return absl::StrCat("it died of signal ", exit_status - 128);
   const std::string whole = ReadFile(log).value_or("");
   const std::string_view text = absl::StripTrailingAsciiWhitespace(whole);

@@ -14,6 +14,9 @@
 
 namespace empower {
 
+// The path of this program when it was first asked for, which a rebuild does not change.
+const std::string& OwnProgram();
+
 // Whether an exit status is the program's own report of a failure.
 inline bool IsError(int exit_status) { return exit_status > 0 && exit_status <= 128; }
 

@@ -58,11 +58,15 @@ absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
   };
 
   // This also fetches what the simulator needs, once for all actors.
-  if (job.world->spec().simulated) RETURN_IF_ERROR(job.world->NewTask(job.run.task).status());
+  // Without one it refuses what only these actors could do.
+  if (job.world->spec().simulated || job.run.task != "paper" || settings.actor.skill_share > 0) {
+    RETURN_IF_ERROR(job.world->NewTask(job.run.task).status());
+  }
   // What exists already is checked before anything in the folder changes.
   if (command.make_data == nullptr) RETURN_IF_ERROR(read_data());
   if (!command.model.empty()) RETURN_IF_ERROR(read_model());
   ASSIGN_OR_RETURN(OutputLock lock, OutputLock::Take(folder.identity()));
+  fs::remove(folder.services());  // A killed run leaves it.
   if (command.overwrite) RETURN_IF_ERROR(folder.Clear());
   RETURN_IF_ERROR(claim());
   if (command.make_data != nullptr) {

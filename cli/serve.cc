@@ -96,6 +96,11 @@ void ServeLearnerCommand::DeclareOwn(Flags& flags) {
 
 absl::Status ServeLearnerCommand::Serve(const Endpoints& where, const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const Settings resolved, run.Resolve());
+  ASSIGN_OR_RETURN(const Settings shared, run.settings.Resolve());
+  if (ValuesOf(shared.actor) != ValuesOf(resolved.actor)) {
+    return Invalid("the learner cannot pass --method ", run.method,
+                   " on to actors; give them actor.skill_share and the like with --set");
+  }
   ASSIGN_OR_RETURN(const RunJob job, run.Job(resolved));
   return ServeLearner(where, job, replay, resolved.ToYaml(), stop);
 }

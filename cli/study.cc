@@ -35,7 +35,7 @@ absl::Status PrepareFolder(const RunFolder& folder, const fs::path& store, bool 
 absl::Status Complete(const RunCommand& shared, const PlannedRun& run,
                       const std::stop_token& stop) {
   std::vector<std::string> command = run.Arguments(shared);
-  command.insert(command.begin(), fs::read_symlink("/proc/self/exe"));
+  command.insert(command.begin(), OwnProgram());
   const fs::path log = RunFolder(run.folder).logs() / "run.log";
   ASSIGN_OR_RETURN(const std::unique_ptr<Process> process, Process::Start(command, log));
   std::optional<int> exit_status;
@@ -45,8 +45,10 @@ absl::Status Complete(const RunCommand& shared, const PlannedRun& run,
   }
   if (*exit_status == 0) return absl::OkStatus();
   if (*exit_status == 130) return absl::CancelledError("a run was stopped");
-  return absl::AbortedError(
-      absl::StrCat(run.method, " with seed ", run.seed, ": ", CauseOfDeath(*exit_status, log)));
+  // Here --overwrite would replace every run.
+  const std::string cause = absl::StrReplaceAll(CauseOfDeath(*exit_status, log),
+                                                {{"pass --overwrite", "remove that folder"}});
+  return absl::AbortedError(absl::StrCat(run.method, " with seed ", run.seed, ": ", cause));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ constexpr std::string_view kJob = R"({
       "securityContext": {"runAsNonRoot": true, "runAsUser": 10001, "runAsGroup": 10001,
                           "fsGroup": 10001, "seccompProfile": {"type": "RuntimeDefault"}},
       "containers": [{
-        "name": "main", "workingDir": "/shared",
+        "name": "main", "workingDir": "/shared", "env": [{"name": "HOME", "value": "/shared"}],
         "resources": {"requests": {"cpu": "2", "memory": "2Gi"}, "limits": {"cpu": "2"}},
         "securityContext": {"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true,
                             "capabilities": {"drop": ["ALL"]}},

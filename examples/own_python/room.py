@@ -18,15 +18,14 @@ class Room(gymnasium.Env[Any, Any]):
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
-        self.position, self.steps = np.full(2, -4.0), 0
+        self.position = np.full(2, -4.0)
         self.goal = self.np_random.uniform(-3, 4, 2)
         return self.position, {"goal": self.goal}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         self.position = np.clip(self.position + 0.3 * action, -5, 5)
-        self.steps += 1
         success = bool(np.linalg.norm(self.position - self.goal) < 0.5)
-        return self.position, float(success), success, self.steps >= 100, {"success": success}
+        return self.position, float(success), success, False, {"success": success}
 
 
 def record(path: str) -> None:

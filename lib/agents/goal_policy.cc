@@ -15,7 +15,7 @@ namespace empower {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PolicySpec, env, task, observation_size,
                                                 action_size, position_columns, goal_columns,
                                                 position_octaves, width, depth, skill_size,
-                                                skill_steps, skills_from_prior)
+                                                skill_steps, skills_from_prior, task_steps)
 
 namespace {
 

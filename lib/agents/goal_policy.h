@@ -30,6 +30,8 @@ struct PolicySpec {
   int64_t skill_steps = 0;
   bool skills_from_prior = false;  // In place of the actor's.
 
+  int64_t task_steps = 0;  // The limit on an episode, for actors that have no world of their own.
+
   // Where the positions are among a goal's columns.
   std::vector<int64_t> GoalPositions() const;
   // The intent of a policy with skills is its goal's columns, then its skill.

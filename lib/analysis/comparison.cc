@@ -28,20 +28,36 @@ Interval IntervalOf(const std::vector<Figure>& figures) {
 
 }  // namespace
 
-Figure RunRecord::FinalSuccess() const {
-  const CurvePoint& last = curve.rbegin()->second;
-  return {.value = last.success, .deviation = std::sqrt(VarianceOf(last))};
+Figure RunRecord::SuccessAt(double env_steps) const {
+  CurvePoint point = curve.begin()->second;
+  for (const auto& [update, next] : curve) {
+    if (next.env_steps <= env_steps) {
+      point = next;
+    } else if (point.env_steps < env_steps) {
+      point.success = std::lerp(point.success, next.success,
+                                (env_steps - point.env_steps) / (next.env_steps - point.env_steps));
+      break;
+    }
+  }
+  return {.value = point.success, .deviation = std::sqrt(VarianceOf(point))};
 }
 
+Figure RunRecord::FinalSuccess() const { return SuccessAt(curve.rbegin()->second.env_steps); }
+
+// By the trapezoid rule, since an extended run's evaluations are not evenly spaced.
 Figure RunRecord::MeanSuccess() const {
-  double sum = 0;
+  const double length = curve.rbegin()->second.env_steps - curve.begin()->second.env_steps;
+  if (length <= 0) return FinalSuccess();
+  double mean = 0;
   double variance = 0;
-  for (const auto& [update, point] : curve) {
-    sum += point.success;
-    variance += VarianceOf(point);
+  for (auto point = curve.begin(); point != curve.end(); ++point) {
+    const auto before = point == curve.begin() ? point : std::prev(point);
+    const auto after = std::next(point) == curve.end() ? point : std::next(point);
+    const double weight = (after->second.env_steps - before->second.env_steps) / (2 * length);
+    mean += weight * point->second.success;
+    variance += weight * weight * VarianceOf(point->second);
   }
-  const auto count = static_cast<double>(curve.size());
-  return {.value = sum / count, .deviation = std::sqrt(variance) / count};
+  return {.value = mean, .deviation = std::sqrt(variance)};
 }
 
 std::optional<double> RunRecord::StepsToReach(double level) const {
@@ -51,12 +67,13 @@ std::optional<double> RunRecord::StepsToReach(double level) const {
   return std::nullopt;
 }
 
-double CoverageOf(const Path& visits, const std::vector<Area>& cells) {
+Figure CoverageOf(const Path& visits, const std::vector<Area>& cells) {
   const auto visited = [&](const Area& cell) {
     return std::ranges::any_of(visits, [&](Point point) { return cell.Contains(point); });
   };
-  return static_cast<double>(std::ranges::count_if(cells, visited)) /
-         static_cast<double>(cells.size());
+  const double one_cell = 1 / static_cast<double>(cells.size());
+  return {.value = one_cell * static_cast<double>(std::ranges::count_if(cells, visited)),
+          .deviation = one_cell};
 }
 
 Interval MethodRecord::Summarise(Measure measure) const {
@@ -77,18 +94,12 @@ Interval MethodRecord::DifferenceFrom(const MethodRecord& other, Measure measure
 }
 
 std::vector<std::pair<double, Interval>> MethodRecord::Curve() const {
-  std::map<int64_t, std::pair<std::vector<double>, std::vector<Figure>>> by_update;
-  for (const RunRecord& run : runs) {
-    for (const auto& [update, point] : run.curve) {
-      by_update[update].first.push_back(point.env_steps);
-      by_update[update].second.push_back(
-          {.value = point.success, .deviation = std::sqrt(VarianceOf(point))});
-    }
-  }
   std::vector<std::pair<double, Interval>> curve;
-  curve.reserve(by_update.size());
-  for (const auto& [update, points] : by_update)
-    curve.emplace_back(Mean(points.first), IntervalOf(points.second));
+  std::vector<Figure> figures(runs.size());
+  for (const auto& [update, point] : runs.front().curve) {
+    for (size_t i = 0; i < runs.size(); ++i) figures[i] = runs[i].SuccessAt(point.env_steps);
+    curve.emplace_back(point.env_steps, IntervalOf(figures));
+  }
   return curve;
 }
 

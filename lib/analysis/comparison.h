@@ -19,7 +19,7 @@ struct CurvePoint {
   int64_t episodes = 0;
 };
 
-// A figure of one run, with the deviation that the number of its evaluation episodes alone causes.
+// A figure of one run, with the least deviation that its way of being counted allows.
 struct Figure {
   double value = 0;
   double deviation = 0;
@@ -29,18 +29,20 @@ struct RunRecord {
   int64_t seed = 0;
   std::map<int64_t, CurvePoint> curve;  // By update; not empty.
   double seconds = 0;
-  Path visits;          // Positions at every few steps of exploration.
-  double coverage = 0;  // The share of the cells that those are in.
+  Path visits;      // Positions at every few steps of exploration.
+  Figure coverage;  // The share of the cells that those are in.
 
+  // Between two evaluations it is interpolated.
+  Figure SuccessAt(double env_steps) const;
   Figure FinalSuccess() const;
-  // Over all evaluations, so it favours learning early.
+  // Over the environment steps, so it favours learning early.
   Figure MeanSuccess() const;
-  Figure Coverage() const { return {.value = coverage}; }
+  Figure Coverage() const { return coverage; }
   // Those of the first evaluation with at least this success.
   std::optional<double> StepsToReach(double level) const;
 };
 
-double CoverageOf(const Path& visits, const std::vector<Area>& cells);
+Figure CoverageOf(const Path& visits, const std::vector<Area>& cells);
 
 using Measure = Figure (RunRecord::*)() const;
 
@@ -52,7 +54,7 @@ struct MethodRecord {
   // This method less `other`, seed by seed. Seeds that agree by luck cannot make the interval
   // narrower than their evaluations allow.
   Interval DifferenceFrom(const MethodRecord& other, Measure measure) const;
-  // Environment steps and success at each evaluation.
+  // Environment steps and success at each evaluation of the first run.
   std::vector<std::pair<double, Interval>> Curve() const;
   // The median over seeds; nothing if that seed never got there.
   std::optional<double> StepsToReach(double level) const;

@@ -150,12 +150,20 @@ void AddFinalRows(Log& log, std::vector<bool>& ends) {
   ends = std::move(new_ends);
 }
 
+// Whether the episodes that end at these rows all have one length.
+bool AreEvenlySpaced(const std::vector<int64_t>& last_rows) {
+  for (int64_t episodes = 1; const int64_t row : last_rows) {
+    if (row + 1 != episodes++ * (last_rows.front() + 1)) return false;
+  }
+  return !last_rows.empty();
+}
+
 void HandleJumps(Log& log, std::string_view policy, std::vector<bool>& ends) {
   StepSizes sizes(log.observations, ends);
   const std::vector<int64_t> marked = MarkedRows(ends);
   // Marks after which nothing happens are in the wrong places, and say nothing about resets.
   const bool misplaced = sizes.MostlyOrdinary(marked);
-  if (policy == "auto" && log.from_simulator && !marked.empty() && !misplaced) return;
+  if (policy == "auto" && log.from_simulator && AreEvenlySpaced(marked) && !misplaced) return;
   sizes.FocusOn(marked);
   std::vector<int64_t> jumps;
   for (int64_t row = 0; row + 1 < std::ssize(ends); ++row) {

@@ -18,7 +18,7 @@ struct Log {
   std::vector<bool> timeouts;     // These always mark an end.
   std::vector<bool> starts;       // These mark an episode's first row.
   std::vector<int64_t> episodes;  // Labels, counted from 0 in order of appearance.
-  // It has the simulator's state beside its marks, as OGBench's files do, so no reset is unmarked.
+  // It has the simulator's state, as OGBench's files do.
   bool from_simulator = false;
 
   std::vector<std::string> observation_names;  // By column; empty if the file has none.

@@ -1,13 +1,28 @@
 #include "lib/envs/physics.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <iostream>
 #include <mutex>
 
 namespace empower {
 
-DataPtr NewData(const mjModel& model) {
+void HandleMujocoMessages() {
   static std::once_flag once;
-  std::call_once(once, [] { mju_setLogConfig({}); });
+  std::call_once(once, [] {
+    mju_setLogHandler([](const mjLogMessage* message) {
+      if (message->level != mjLOG_ERROR) return;
+      std::cerr << "error: MuJoCo: " << absl::StrReplaceAll(message->subject, {{"\n", " "}})
+                << '\n';
+      std::_Exit(1);
+    });
+  });
+}
+
+DataPtr NewData(const mjModel& model) {
+  HandleMujocoMessages();
   return {mj_makeData(&model), mj_deleteData};
 }
 

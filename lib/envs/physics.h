@@ -13,8 +13,11 @@ using SpecPtr = std::unique_ptr<mjSpec, decltype(&mj_deleteSpec)>;
 using ModelPtr = std::unique_ptr<mjModel, decltype(&mj_deleteModel)>;
 using DataPtr = std::unique_ptr<mjData, decltype(&mj_deleteData)>;
 
-// Instability is reported to callers, so this also keeps MuJoCo from printing it or writing
-// MUJOCO_LOG.TXT.
+// Instability is reported to callers, so from now on MuJoCo's warnings are dropped. One of its
+// errors, from which it cannot go on, is printed and ends the process.
+void HandleMujocoMessages();
+
+// It calls the above.
 DataPtr NewData(const mjModel& model);
 
 // Starts afresh from exactly this state.

@@ -29,6 +29,7 @@ struct Handling {
 
 struct WorldSpec {
   std::string name;
+  std::string fingerprint;  // Of the files that describe a user's world; else empty.
   int64_t observation_size = 0;
   int64_t action_size = 0;
   // The observation's columns that say where things are, the plan's x and y first. They count as

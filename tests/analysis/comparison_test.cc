@@ -68,8 +68,16 @@ TEST(ComparisonTest, CoverageCountsEachCellOnce) {
   const std::vector<Area> cells = {{.box = {.high = {1, 1}}},
                                    {.box = {.low = {1, 0}, .high = {2, 1}}}};
   const Path visits = {{0.1, 0}, {0.2, 0}, {0.3, 0}, {7, 7}};
-  EXPECT_EQ(CoverageOf(visits, cells), 0.5);
+  EXPECT_EQ(CoverageOf(visits, cells).value, 0.5);
   EXPECT_EQ((MethodRecord{.runs = {{.visits = visits}}}.ShareOfVisits(cells)), 0.75);
+}
+
+TEST(ComparisonTest, ExtraEvaluationsOnTheSameLineChangeNothing) {
+  MethodRecord method = MethodOf("a", {0.8, 0.8});
+  method.runs[0].curve = {
+      {1, {0, 0, 10}}, {2, {100, 0.08, 10}}, {3, {250, 0.2, 10}}, {4, {1000, 0.8, 10}}};
+  EXPECT_NEAR(method.runs[0].MeanSuccess().value, 0.4, 1e-12);
+  EXPECT_NEAR(method.Curve().at(2).second.mean, 0.2, 1e-12);
 }
 
 }  // namespace

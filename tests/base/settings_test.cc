@@ -71,5 +71,19 @@ TEST(SettingsTest, AmbiguousOrBrokenFileNamesTheLine) {
   EXPECT_THAT(Outcome(FromYaml("run: [")), HasSubstr("a.yaml: line 1"));
 }
 
+TEST(OptionalSettingTest, AutoRoundTripsAndABadValueChangesNothing) {
+  std::optional<double> weight = 3;
+  SettingsTable table;
+  table.Add("a.weight", weight, {0, 10}, "");
+  EXPECT_THAT(Outcome(table.Assign("a.weight=11")), HasSubstr("auto or a number from 0 to 10"));
+  EXPECT_EQ(weight, 3);
+  Must(table.Assign("a.weight=auto"));
+  const std::string yaml = table.ToYaml();
+  Must(table.Assign("a.weight=0"));
+  EXPECT_EQ(weight, 0);
+  Must(table.ApplyYaml(yaml));
+  EXPECT_EQ(weight, std::nullopt);
+}
+
 }  // namespace
 }  // namespace empower

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from cluster import until
+from conftest import TINY
 
 SMALL = """
 learner: {width: 16, embedding_size: 8, batch_size: 16, bonus_width: 8}
@@ -85,6 +86,7 @@ def test_a_study_resumes_and_reports_what_its_runs_measured(product, folder, com
     assert (folder / "study/report.html").read_text().count("data:image/png") == 2
 
     assert "learner.width was 16, now 8" in product.error(*command, "--set=learner.width=8")
+    assert product.json(*command, "--set=supe.critics=3") == result
     assert "holds a single run" in product.error(*compare, "--out=study/crl/seed-3")
 
 
@@ -121,3 +123,13 @@ def test_jobs_make_the_runs_that_the_study_then_reports(product, folder, compare
 def test_a_bad_study_is_refused_before_any_work(product, folder, compare, flags, cause):
     assert cause in product.error(*compare, *flags, "--out=bad")
     assert not (folder / "bad").exists()
+
+
+def test_a_study_keeps_the_model_that_it_trained(product, folder, compare):
+    command = [flag for flag in compare if "--model" not in flag]
+    command += ["--methods=crl", "--seeds=1", "--out=own", *TINY]
+    first = product.json(*command)
+    assert "updates was 40, now 50" in product.error(*command, "--set=estimator.updates=50")
+    assert product.json(*command) == first
+    (folder / "own/crl/seed-0/replay.sqlite").unlink()
+    assert "visits are unknown" in product.error(*command)

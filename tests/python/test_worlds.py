@@ -81,6 +81,8 @@ def test_a_users_mujoco_model_is_learned(product, here):
     flags = ["--env=./puck.yaml", "--steps=1000", "--episodes=200", *TINY, "--set", *settings]
     assert product.json("demo", *flags)["success"] >= 0.25
     assert product.json("eval", "--run=runs/demo-puck", "--episodes=1")["episodes"] == 1
+    (here / "puck.xml").write_text((here / "puck.xml").read_text().replace("0.25", "0.3"))
+    assert "the environment's files was" in product.error("demo", *flags)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +92,7 @@ def test_a_users_mujoco_model_is_learned(product, here):
         ("[0, 1]", "[0, 2]", "qpos has 2 values"),
         ("[0, 1]", "0, 1", "positions is not a list"),
         ("[0.5, 0]", "[0.5]", "2 values each"),
-        ("[1.1, 1.1]", "[1.1, -2]", "bounds must be"),
+        ("[1, 1]]", "[1, -2]]", "bounds must be"),
         ("puck.xml", "nowhere.xml", "nowhere.xml"),
         ("model: puck.xml", "observation_size: 4\naction_size: 2", "names no MuJoCo model"),
     ],

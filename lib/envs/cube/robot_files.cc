@@ -35,9 +35,14 @@ absl::Status Download(const fs::path& wheel) {
   std::vector<char*> arguments(command.size() + 1);
   for (size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
   std::cerr << "Downloading the robot's models to " << wheel.string() << '\n';
+  // This process blocks Ctrl-C for a thread of its own, but pip should heed it.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  const absl::Cleanup release = [&] { posix_spawnattr_destroy(&attributes); };
   pid_t pip = 0;
   int status = 0;
-  if (posix_spawnp(&pip, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0 ||
+  if (posix_spawnp(&pip, arguments[0], nullptr, &attributes, arguments.data(), environ) != 0 ||
       waitpid(pip, &status, 0) != pip || status != 0) {
     return Refused(
         "cube-single needs the robot's models, and pip could not fetch them. Run `pip download "

@@ -2,12 +2,12 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
-#include <fcntl.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "lib/base/digest.h"
 #include "lib/base/names.h"
 #include "lib/envs/custom/episodes.h"
 
@@ -16,18 +16,26 @@ namespace {
 
 constexpr int kCellsAcross = 5;
 
+// States rest on the bounds, and are pressed a little past soft limits.
+Box Padded(Box box) {
+  const Point pad{.x = box.width() / 20, .y = box.height() / 20};
+  return {.low = box.low - pad, .high = {.x = box.high.x + pad.x, .y = box.high.y + pad.y}};
+}
+
 class CustomWorld final : public World {
  public:
   // `model` may be null.
-  CustomWorld(const fs::path& path, Description description, ModelPtr model)
+  CustomWorld(const fs::path& path, std::string fingerprint, Description description,
+              ModelPtr model)
       : world_(std::move(description)),
         model_(std::move(model)),
         spec_{.name = path,
+              .fingerprint = std::move(fingerprint),
               .observation_size = world_.observation_size,
               .action_size = world_.action_size,
               .position_columns = world_.positions,
               .goal_columns = world_.goal,
-              .plan = GridPlan(world_.bounds, kCellsAcross, kCellsAcross),
+              .plan = GridPlan(Padded(world_.bounds), kCellsAcross, kCellsAcross),
               .simulated = model_ != nullptr,
               .kinds = {"explore"},
               .task_steps = world_.episode_steps,
@@ -58,7 +66,7 @@ class CustomWorld final : public World {
 };
 
 absl::StatusOr<ModelPtr> LoadModel(const fs::path& path) {
-  RETURN_IF_ERROR(OpenFile(path, O_RDONLY).status());
+  HandleMujocoMessages();
   std::array<char, 1000> error{};
   ModelPtr model(mj_loadXML(path.c_str(), nullptr, error.data(), error.size()), mj_deleteModel);
   if (model == nullptr)
@@ -79,7 +87,9 @@ absl::StatusOr<std::unique_ptr<World>> LoadCustomWorld(const fs::path& path) {
   ASSIGN_OR_RETURN(Description world, Within(path.string(), Description::Parse(yaml)));
   ModelPtr model(nullptr, mj_deleteModel);
   int64_t columns = world.observation_size;
+  std::string xml;
   if (!world.model.empty()) {
+    ASSIGN_OR_RETURN(xml, ReadFile(path.parent_path() / world.model));
     ASSIGN_OR_RETURN(model, LoadModel(path.parent_path() / world.model));
     columns = model->nq;
     world.observation_size = model->nq + model->nv;
@@ -90,7 +100,8 @@ absl::StatusOr<std::unique_ptr<World>> LoadCustomWorld(const fs::path& path) {
                    model == nullptr ? "an observation" : "qpos", " has ", columns,
                    " values, counted from 0");
   }
-  return std::make_unique<CustomWorld>(path, std::move(world), std::move(model));
+  return std::make_unique<CustomWorld>(path, Digest({yaml, xml}), std::move(world),
+                                       std::move(model));
 }
 
 }  // namespace empower

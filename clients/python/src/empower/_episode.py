@@ -8,7 +8,6 @@ import numpy as np
 from empower.policy import Policy
 
 _TERMINATED, _TRUNCATED = 1, 2  # As in replay.proto.
-_MAX_STEPS = 100_000
 _STEPS_PER_PATH_POINT = 4
 
 
@@ -36,7 +35,7 @@ class Episode:
         """Takes up to `steps` steps, and returns them as the fields of a Chunk."""
         if self._env.action_space.shape != (policy.action_size,):
             raise ValueError(
-                f"actions have shape {self._env.action_space.shape}; the policy gives ({policy.action_size},)"
+                f"actions have shape {self._env.action_space.shape}, not ({policy.action_size},)"
             )
         rows: dict[str, list[Any]] = {
             "observations": [self._observation],
@@ -50,11 +49,11 @@ class Episode:
             self.steps += 1
             if terminated and "success" not in info and "is_success" not in info:
                 raise ValueError(
-                    'a step that terminates must say in info["success"] whether the goal was reached'
+                    'a step that terminates must say in info["success"] whether it succeeded'
                 )
             self._success = bool(info.get("success", info.get("is_success", False)))
             # To the learner, a termination is a success.
-            if self._success or terminated or truncated or self.steps >= _MAX_STEPS:
+            if self._success or terminated or truncated or self.steps >= policy.task_steps:
                 self.ending = _TERMINATED if self._success else _TRUNCATED
             for values, row in zip(
                 rows.values(), (self._observation, action, policy.intent), strict=True
@@ -68,7 +67,7 @@ class Episode:
         """Plays to the end with the mean action, and returns the fields of an EvaluatedEpisode."""
         plane = policy.position_columns[:2]
         visited = np.reshape(
-            self.play(policy, _MAX_STEPS, None)["observations"], (self.steps + 1, -1)
+            self.play(policy, policy.task_steps, None)["observations"], (self.steps + 1, -1)
         )[:, plane]
         path = np.concatenate([visited[:-1:_STEPS_PER_PATH_POINT], visited[-1:]])
         return {

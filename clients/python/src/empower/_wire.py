@@ -29,6 +29,9 @@ def connect(address: str, secrets: Path | None, token_file: str = "query.token")
         "grpc.max_receive_message_length": _MAX_MESSAGE_BYTES,
         "grpc.initial_reconnect_backoff_ms": 100,
         "grpc.max_reconnect_backoff_ms": 1000,
+        "grpc.keepalive_time_ms": 10_000,
+        "grpc.http2.ping_timeout_ms": 10_000,
+        "grpc.http2.max_pings_without_data": 0,
         "grpc.enable_http_proxy": 0,  # A shell's proxy is meant for the web.
     }
     if secrets is None:

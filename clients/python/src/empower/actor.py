@@ -3,6 +3,7 @@
 import json
 import queue
 import random
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -27,13 +28,25 @@ class _Stopped(Exception):
     pass
 
 
+def _live_services(path: Path) -> dict[str, str] | None:
+    """The addresses by service, unless the file is absent or was left by a killed run."""
+    try:
+        labels = [group["labels"] for group in json.loads(path.read_text())]
+        addresses = {label["job"]: label["grpc"] for label in labels}
+        host, port = addresses["learner"].rsplit(":", 1)
+        socket.create_connection((host, int(port)), timeout=5).close()
+    except OSError:
+        return None
+    return addresses
+
+
 class Actor:
     """Explores with the learner's newest policy, feeds replay, and runs the learner's evaluations.
 
     `make_env` returns a Gymnasium environment; docs/own-environments.md says what it must do. Two
     are made, one to explore and one to evaluate, and each stays on its own thread. `secrets` is a
     folder with ca.crt and run.token, if the services use TLS. A service that is away is waited
-    for, and after `patience` seconds of that, EmpowerError is raised.
+    for, but after `patience` seconds without the learner, EmpowerError is raised.
     """
 
     def __init__(
@@ -60,16 +73,12 @@ class Actor:
         """Joins the `empower run` that has this --out, once its services are up."""
         path = Path(folder, "services.json")
         deadline = time.monotonic() + patience
-        while not path.exists():
+        while (found := _live_services(path)) is None:
             if time.monotonic() > deadline:
                 raise EmpowerError(
-                    f"{path} did not appear; is `empower run` running with that --out?"
+                    f"no services are up in {folder}; is `empower run` running with that --out?"
                 )
             time.sleep(0.1)
-        found = {
-            group["labels"]["job"]: group["labels"]["grpc"]
-            for group in json.loads(path.read_text())
-        }
         return cls(make_env, found["replay"], found["learner"], patience=patience)
 
     def run(self) -> int:
@@ -91,7 +100,7 @@ class Actor:
         return self._steps
 
     def _retry(self, service: str, attempt: Callable[[], Any]) -> Any:
-        """Each new policy renews the patience, since replay holds actors back while it is learned."""
+        """Only the learner can be late: replay holds actors back for as long as that says."""
         failed_at = 0.0
         while not self._stop.is_set():
             try:
@@ -100,7 +109,7 @@ class Actor:
                 cause = f"{service.lower()} at {self._addresses[service]}: {error.details()}"
                 failed_at = failed_at or time.monotonic()
                 late = time.monotonic() - max(failed_at, self._heard_at) > self._patience
-                if error.code() not in WORTH_RETRYING or late:
+                if error.code() not in WORTH_RETRYING or (late and service == "Learner"):
                     raise EmpowerError(cause, error.code()) from None
             self._stop.wait(0.05)
         raise _Stopped

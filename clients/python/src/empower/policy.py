@@ -33,6 +33,7 @@ class Policy:
         self.observation_size: int = self._spec["observation_size"]
         self.action_size: int = self._spec["action_size"]
         self.position_columns: list[int] = self._spec["position_columns"]
+        self.task_steps: int = self._spec.get("task_steps", 1000)
         self.intent: Floats = np.zeros(0)
         """For SUPE, the goal's columns and the skill that is being held."""
 
@@ -72,7 +73,7 @@ class Policy:
         row = np.asarray(raw, np.float32)
         if row.shape != (self.observation_size,):
             raise ValueError(
-                f"an observation or goal has shape {row.shape}; the policy takes ({self.observation_size},)"
+                f"an observation or goal has shape {row.shape}, not ({self.observation_size},)"
             )
         scaled = (row - self._arrays["input.offset"][0]) * self._arrays["input.factor"][0]
         positions = scaled[[column for column in self.position_columns if column in columns]]
