@@ -61,7 +61,7 @@ absl::StatusOr<Common> PrepareCommon(const RunCommand& shared, const World& worl
   ASSIGN_OR_RETURN(const PlacedModel placed,
                    LoadModelFor(shared.run.env, shared.model_path(), shared.run.device));
   if (shared.overwrite) fs::remove(store);
-  const Common common{.store = store, .data_id = data.Id(), .model_id = placed.model.id()};
+  Common common{.store = store, .data_id = data.Id(), .model_id = placed.model.id()};
   ASSIGN_OR_RETURN(Journal journal,
                    Advising("choose another --out, or pass --overwrite",
                             Journal::Open(store, common.data_id, common.model_id)));

@@ -35,7 +35,7 @@ absl::StatusOr<Settings> RunFlags::Resolve(bool afresh) const {
   if (!task.empty()) all.assignments.push_back("run.task=" + task);
   if (steps > 0) all.assignments.push_back(absl::StrCat("run.env_steps=", steps));
   ASSIGN_OR_RETURN(Settings resolved,
-                   all.Resolve(afresh ? SettingValues() : RunFolder(out).FormerDefaults()));
+                   all.Resolve(env, afresh ? SettingValues() : RunFolder(out).FormerDefaults()));
   const LearnerSettings& learner = resolved.learner;
   if (!meant.empty() && learner.bonus_weight == 0 && meant.back() != "learner.bonus_weight=0") {
     return Invalid("'", method, "' has a bonus, but learner.bonus_weight is 0");

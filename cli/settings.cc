@@ -1,11 +1,14 @@
 #include "cli/settings.h"
 
+#include "cli/inputs.h"
 #include "lib/base/json.h"
 #include "lib/base/names.h"
 
 namespace empower {
 
-std::string_view PaperPreset();  // configs/paper.yaml, embedded by the build.
+// configs/paper.yaml and configs/cube.yaml, embedded by the build.
+std::string_view PaperPreset();
+std::string_view CubePreset();
 
 void Settings::Bind(SettingsTable& table) {
   estimator.Bind(table);
@@ -30,7 +33,8 @@ void SettingsFlags::Declare(Flags& flags) {
   flags.Repeated("--set", assignments, "One setting, as key=value");
 }
 
-absl::StatusOr<Settings> SettingsFlags::Resolve(const SettingValues& defaults) const {
+absl::StatusOr<Settings> SettingsFlags::Resolve(std::string_view env,
+                                                const SettingValues& defaults) const {
   Settings settings;
   SettingsTable table;
   settings.Bind(table);
@@ -39,6 +43,8 @@ absl::StatusOr<Settings> SettingsFlags::Resolve(const SettingValues& defaults) c
     RETURN_IF_ERROR(table.ApplyYaml(std::string(PaperPreset())));
   } else if (preset != "fast") {
     return UnknownName("preset", preset, {"fast", "paper"});
+  } else if (env == "cube-single") {
+    RETURN_IF_ERROR(table.ApplyYaml(std::string(CubePreset())));
   }
   if (!config.empty()) {
     ASSIGN_OR_RETURN(const std::string yaml, ReadFile(config, /*max_bytes=*/1 << 20));
@@ -48,8 +54,14 @@ absl::StatusOr<Settings> SettingsFlags::Resolve(const SettingValues& defaults) c
   return settings;
 }
 
+void SettingsCommand::Declare(Flags& flags) {
+  flags.Optional("--env", env, "The environment that they are for");
+  settings.Declare(flags);
+}
+
 absl::StatusOr<Result> SettingsCommand::Run(const std::stop_token& /*stop*/) const {
-  ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve());
+  RETURN_IF_ERROR(OptionalWorld(env).status());
+  ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve(env));
   return Result{.json = Json(ValuesOf(resolved)).dump(), .text = resolved.ToYaml()};
 }
 

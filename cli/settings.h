@@ -34,15 +34,17 @@ struct SettingsFlags {
   std::vector<std::string> assignments;
 
   void Declare(Flags& flags);
-  // `defaults` take the place of the built-in ones.
-  absl::StatusOr<Settings> Resolve(const SettingValues& defaults = {}) const;
+  // `fast` depends on `env`. `defaults` take the place of the built-in ones.
+  absl::StatusOr<Settings> Resolve(std::string_view env = "",
+                                   const SettingValues& defaults = {}) const;
 };
 
 // `empower settings`
 struct SettingsCommand final : Command {
   SettingsFlags settings;
+  std::string env;
 
-  void Declare(Flags& flags) override { settings.Declare(flags); }
+  void Declare(Flags& flags) override;
   absl::StatusOr<Result> Run(const std::stop_token& stop) const override;
 };
 

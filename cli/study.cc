@@ -60,7 +60,7 @@ std::vector<std::string> PlannedRun::Arguments(const RunCommand& shared) const {
       {"run", "--env=" + shared.run.env, "--data=" + shared.data, "--model=" + shared.model_path(),
        "--out=" + folder.string(), absl::StrCat("--seed=", seed),
        absl::StrCat("--actors=", shared.actors), "--device=" + shared.run.device});
-  const SettingValues defaults = ValuesOf(Settings());
+  const SettingValues defaults = ValuesOf(*SettingsFlags().Resolve(shared.run.env));
   for (const auto& [key, value] : ValuesOf(settings)) {
     if (value != defaults.at(key)) arguments.push_back(absl::StrCat("--set=", key, "=", value));
   }

@@ -22,6 +22,7 @@ std::array<double, 3> Offset(const Handling& handling, std::span<const float> st
 std::vector<Band> MeansByDistance(const Handling& handling, const Matrix& states,
                                   const std::vector<float>& values) {
   std::vector<Band> bands;
+  bands.reserve(handling.bands.size() + 1);
   for (double from = 0; const double to : handling.bands) {
     bands.push_back({.name = absl::StrCat(std::exchange(from, to), " to ", to, " m")});
   }

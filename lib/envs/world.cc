@@ -1,6 +1,7 @@
 #include "lib/envs/world.h"
 
 #include <absl/base/no_destructor.h>
+#include <absl/strings/match.h>
 
 #include <map>
 #include <mutex>
@@ -61,7 +62,7 @@ std::vector<std::string> TaskNames() {
 }
 
 absl::StatusOr<const World*> FindWorld(std::string_view name) {
-  if (name.ends_with(".yaml") || name.ends_with(".yml"))
+  if (absl::EndsWithIgnoreCase(name, ".yaml") || absl::EndsWithIgnoreCase(name, ".yml"))
     return DescribedWorld(fs::path(name).lexically_normal());
   for (const auto& world : Worlds()) {
     if (world->spec().name == name) return world.get();

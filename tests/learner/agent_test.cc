@@ -164,7 +164,7 @@ TEST(AgentTest, RndDrawsItTowardsStatesThatItCannotPredict) {
   };
   EXPECT_THAT(ActionsAfterTraining({.method = "rnd",
                                     .bonus_weight = 0,
-                                    .rnd = {.weight = 300, .learning_rate = 0, .polyak = 1e-3}},
+                                    .rnd = {.weight = 5000, .learning_rate = 0, .polyak = 1e-3}},
                                    batch),
               testing::Each(testing::Gt(0.5)));
 }

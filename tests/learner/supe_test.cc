@@ -46,10 +46,10 @@ class SupeTest : public testing::Test {
     const at::Tensor states = (2 * rng_.Uniform({kRows, 1})) - 1;
     const at::Tensor skills = (2 * rng_.Uniform({kRows, 1})) - 1;
     const at::Tensor goals = rng_.Normal({kRows, 1}).sign() / 2;
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
-    const at::Tensor actions =
-        online ? agent.policy().skills->Actions(agent.policy().StateFeatures(states), skills)
-               : skills;
+    const GoalNetwork& policy = agent.policy();
+    const at::Tensor actions = online && policy.skills.has_value()
+                                   ? policy.skills->Actions(policy.StateFeatures(states), skills)
+                                   : skills;
     const at::Tensor ends = states + (actions / 2);
     return {
         .observations = states,

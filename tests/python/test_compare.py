@@ -133,3 +133,10 @@ def test_a_study_keeps_the_model_that_it_trained(product, folder, compare):
     assert product.json(*command) == first
     (folder / "own/crl/seed-0/replay.sqlite").unlink()
     assert "visits are unknown" in product.error(*command)
+
+
+def test_a_job_carries_a_setting_that_undoes_its_environments_preset(product, compare):
+    assert product.json("settings", "--env=cube-single")["learner.anchor_weight"] == "30"
+    command = ["compare", "--env=cube-single", *INPUTS[1:], "--kubernetes", "--out=cube"]
+    assert "anchor_weight" not in product.output(*command)
+    assert "anchor_weight=0.5" in product.output(*command, "--set=learner.anchor_weight=0.5")
