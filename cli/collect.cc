@@ -46,9 +46,9 @@ Result ResultOf(const Provenance& made, const std::string& path) {
 
 void CollectCommand::Declare(Flags& flags) {
   flags.Required("--env", env, EnvHelp());
-  flags.Optional(
-      "--kind", kind,
-      "navigate (the default), stitch or explore; for the cube, play (the default) or noisy");
+  flags.Optional("--kind", kind,
+                 "Mazes: navigate, stitch or explore. Soccer: navigate or stitch. The cube: play "
+                 "or noisy. The first is the default");
   flags.Number("--episodes", episodes, 1, 10'000'000, "How many (default: the environment's own)");
   flags.Optional("--expert", expert, "Weights from `empower expert`, in place of the shipped ones");
   flags.Required("--out", out, "The .npz file to write");

@@ -157,6 +157,7 @@ void CompareCommand::Declare(Flags& flags) {
   shared.run.DeclareShared(flags);
   flags.Switch("--kubernetes", kubernetes,
                "Print the runs as Kubernetes Jobs instead of running them");
+  image = "empower:" EMPOWER_VERSION;
   flags.Optional("--image", image, "The Jobs' image");
   flags.Optional("--claim", claim, "Their volume claim, whose root stands for this folder");
 }

@@ -17,7 +17,7 @@ struct CompareCommand final : Command {
   double level = 0.5;
 
   bool kubernetes = false;
-  std::string image = "empower";
+  std::string image;
   std::string claim = "shared";
 
   void Declare(Flags& flags) override;

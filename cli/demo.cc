@@ -33,8 +33,9 @@ std::string DefaultFolder(const World& world) {
 
 void DemoCommand::Declare(Flags& flags) {
   flags.Optional("--env", learning.run.env, EnvHelp());
-  flags.Optional("--out", learning.run.out,
-                 "The folder (default: runs/demo, or runs/demo-ENV if another demo is there)");
+  flags.Optional(
+      "--out", learning.run.out,
+      "The folder (default: runs/demo, or runs/demo-NAME for your own world or a second demo)");
   flags.Number("--episodes", episodes, 1, 10'000'000, "Offline episodes to collect");
   learning.run.DeclareLearning(flags);
   learning.DeclareLocal(flags);

@@ -19,7 +19,7 @@ void EvalCommand::Declare(Flags& flags) {
   flags.Required("--run", run, "The folder of a run");
   flags.Number("--episodes", episodes, 1, 100'000, "How many, with the mean action");
   flags.Optional("--task", task, "paper, ogbench, or ogbench-1 to ogbench-5 (default: the run's)");
-  flags.Optional("--out", out, "A .png file for the agent's paths");
+  flags.Optional("--out", out, "A .png file for the paths of the agent or its object");
   flags.Seed(seed);
 }
 

@@ -57,8 +57,8 @@ absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
     return folder.Claim(IdentityOf(command, job, settings, data_id, model_id));
   };
 
-  // This also fetches what the simulator needs, once for all actors.
-  // Without one it refuses what only these actors could do.
+  // Making a task fetches what its simulator needs, once for all actors. Where there is no
+  // simulator, it refuses the settings that a user's own actor would ignore.
   if (job.world->spec().simulated || job.run.task != "paper" || settings.actor.skill_share > 0) {
     RETURN_IF_ERROR(job.world->NewTask(job.run.task).status());
   }

@@ -60,7 +60,7 @@ void LearnerSettings::Bind(SettingsTable& table) {
   table.Add("learner.discount", discount, {0.01, 1}, "γ of the critic's goals");
   table.Add("learner.stitching", stitching, {0, 0.95},
             "chance of each move of a goal along another episode; auto is 0.9 for short episodes, "
-            "else 0");
+            "unless there is an object, else 0");
   table.Add("learner.actor_discount", actor_discount, {0.01, 1},
             "γ of the actor's goals; 1 is uniform");
   table.Add("learner.temperature", temperature, {1e-6, 100}, "first weight of the entropy");

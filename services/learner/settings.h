@@ -8,7 +8,7 @@
 
 namespace empower {
 
-// Random network distillation, which SUPE uses too.
+// Of the `rnd` method. SUPE has its own for novelty.
 struct RndSettings {
   double weight = 1;
   int64_t width = 128;

@@ -3,10 +3,7 @@
 #include <absl/crc/crc32c.h>
 #include <absl/functional/overload.h>
 
-#include <array>
 #include <memory>
-
-#include "lib/base/digest.h"
 
 namespace empower {
 namespace {
@@ -19,7 +16,6 @@ std::string_view BytesAt(sqlite3_stmt* statement, int column) {
 int Bind(sqlite3_stmt* statement, int index, const SqlValue& value) {
   return std::visit(
       absl::Overload{[&](int64_t integer) { return sqlite3_bind_int64(statement, index, integer); },
-                     [&](double real) { return sqlite3_bind_double(statement, index, real); },
                      [&](std::string_view text) {
                        return sqlite3_bind_text64(statement, index, text.data(), text.size(),
                                                   nullptr, SQLITE_UTF8);
@@ -34,12 +30,8 @@ int Bind(sqlite3_stmt* statement, int index, const SqlValue& value) {
 void Crc(sqlite3_context* context, int count, sqlite3_value** arguments) {
   absl::crc32c_t crc{};
   for (sqlite3_value* argument : std::span(arguments, count)) {
-    if (sqlite3_value_type(argument) == SQLITE_FLOAT) {  // Its text depends on SQLite's version.
-      crc = absl::ExtendCrc32c(crc, BytesOf(std::array{sqlite3_value_double(argument)}));
-    } else {
-      const auto* bytes = static_cast<const char*>(sqlite3_value_blob(argument));
-      crc = absl::ExtendCrc32c(crc, {bytes, static_cast<size_t>(sqlite3_value_bytes(argument))});
-    }
+    const auto* bytes = static_cast<const char*>(sqlite3_value_blob(argument));
+    crc = absl::ExtendCrc32c(crc, {bytes, static_cast<size_t>(sqlite3_value_bytes(argument))});
   }
   sqlite3_result_int64(context, static_cast<uint32_t>(crc));
 }

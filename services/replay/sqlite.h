@@ -15,14 +15,13 @@
 
 namespace empower {
 
-using SqlValue = std::variant<int64_t, double, std::string_view, std::span<const float>>;
+using SqlValue = std::variant<int64_t, std::string_view, std::span<const float>>;
 
 // A row of a result, valid during the callback that receives it.
 struct SqlRow {
   sqlite3_stmt* statement;
 
   int64_t Integer(int column) const { return sqlite3_column_int64(statement, column); }
-  double Real(int column) const { return sqlite3_column_double(statement, column); }
   std::string Text(int column) const;
   std::vector<float> Floats(int column) const;
 };

@@ -41,7 +41,7 @@ class Policy:
         self,
         observation: ArrayLike,
         goal: ArrayLike,
-        step: int = 0,
+        step: int,
         rng: np.random.Generator | None = None,
     ) -> NDArray[np.float32]:
         """An action in [-1, 1]: a draw if there is an `rng`, else the mean.
