@@ -36,6 +36,7 @@ learner:
   bonus_width: 512
   bonus_depth: 3
 rnd:
+  weight: 1
   width: 512
   outputs: 512
   learning_rate: 1e-4

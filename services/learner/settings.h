@@ -10,7 +10,7 @@ namespace empower {
 
 // Of the `rnd` method. SUPE has its own for novelty.
 struct RndSettings {
-  double weight = 1;
+  double weight = 0.2;
   int64_t width = 128;
   int64_t depth = 2;
   int64_t outputs = 64;
