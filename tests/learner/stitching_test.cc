@@ -8,18 +8,44 @@
 namespace empower {
 namespace {
 
-TEST(StitchingTest, GoalsMoveAlongAChainOfEpisodesAGeometricNumberOfTimes) {
+// Rows on a line. Row i leads from i to i + 10.2, so row i + 10 is the nearest to go on with.
+struct Line {
+  Line() {
+    for (int row = 0; row < 100; ++row) Add(static_cast<float>(row), 10.2F);
+  }
+  void Add(float start, float leg) {
+    starts.values.push_back(start);
+    ends.values.push_back(start + leg);
+  }
+  // How often in 2000 tries `row` ends up with each row's goal.
+  std::vector<int> Reached(int row) const {
+    Rng rng(0);
+    std::vector<int> reached(starts.rows());
+    for (int trial = 0; trial < 2000; ++trial) ++reached.at(Stitch(starts, ends, 0.5, rng).at(row));
+    return reached;
+  }
+
   Matrix starts;
   Matrix ends;
-  for (int row = 0; row < 40; ++row) {
-    starts.values.push_back(static_cast<float>(row));
-    ends.values.push_back(static_cast<float>(row) + 1.2F);
-  }
+};
+
+TEST(StitchingTest, GoalsMoveAlongAChainOfEpisodesAGeometricNumberOfTimes) {
+  const Line line;
   Rng rng(0);
-  EXPECT_EQ(Stitch(starts, ends, 0, rng), AllColumns(40));
-  std::vector<int> reached(40);
-  for (int trial = 0; trial < 2000; ++trial) ++reached.at(Stitch(starts, ends, 0.5, rng)[0]);
-  for (int hops = 0; hops < 4; ++hops) EXPECT_NEAR(reached[hops], 1000 * std::pow(0.5, hops), 70);
+  EXPECT_EQ(Stitch(line.starts, line.ends, 0, rng), AllColumns(100));
+  const std::vector<int> reached = line.Reached(0);
+  for (size_t hops = 0; hops < 4; ++hops)
+    EXPECT_NEAR(reached[10 * hops], 1000 * std::pow(0.5, hops), 70);
+}
+
+TEST(StitchingTest, AChainPassesOverNearerRowsThatTurnBackOrStandStill) {
+  Line line;
+  line.Add(10.2F, -8);
+  line.Add(10.2F, 0.1F);
+  const std::vector<int> reached = line.Reached(0);
+  EXPECT_EQ(reached[100] + reached[101], 0);
+  EXPECT_NEAR(reached[10], 500, 70);
+  EXPECT_EQ(line.Reached(101)[101], 2000) << "a row that stands still keeps its goal";
 }
 
 TEST(StitchingTest, ItIsAutomaticOnlyForEpisodesTooShortForTheTask) {

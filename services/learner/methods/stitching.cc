@@ -1,26 +1,39 @@
 #include "services/learner/methods/stitching.h"
 
-#include <limits>
+#include <algorithm>
+#include <utility>
 
 namespace empower {
 namespace {
 
-// Leaves out the row `own`, whose goal would lead back to itself.
-int64_t Nearest(const Matrix& starts, std::span<const float> point, int64_t own) {
-  int64_t nearest = own;
-  float least = std::numeric_limits<float>::infinity();
-  const float* start = starts.values.data();
-  for (int64_t row = 0, rows = starts.rows(); row < rows; ++row) {
-    float square = 0;
-    for (const float value : point) {
-      const float gap = *start++ - value;
-      square += gap * gap;
-    }
-    if (square >= least || row == own) continue;
-    least = square;
-    nearest = row;
-  }
-  return nearest;
+constexpr int64_t kNeighbours = 6;
+
+float SquaredGap(std::span<const float> a, std::span<const float> b) {
+  float square = 0;
+  for (size_t i = 0; i < a.size(); ++i) square += (a[i] - b[i]) * (a[i] - b[i]);
+  return square;
+}
+
+// Of the few rows that start nearest to the goal of `own`, the nearest that carries on from there;
+// with none, `own`. A leg that stays among those few has no direction, and joining it to a far goal
+// would teach standing still.
+int64_t Onward(const Matrix& starts, const Matrix& ends, int64_t own) {
+  const std::span<const float> joint = ends.Row(own);
+  std::vector<std::pair<float, int64_t>> near(starts.rows());
+  for (int64_t row = 0; row < std::ssize(near); ++row)
+    near[row] = {SquaredGap(starts.Row(row), joint), row};
+  const auto last = near.begin() + std::min(kNeighbours, std::ssize(near));
+  std::ranges::partial_sort(near, last);
+  const float reach = (last - 1)->first;
+  const float first_leg = SquaredGap(starts.Row(own), joint);
+  if (first_leg < reach) return own;
+  const auto found = std::find_if(near.begin(), last, [&](const auto& candidate) {
+    const std::span<const float> end = ends.Row(candidate.second);
+    const float second_leg = SquaredGap(joint, end);
+    // By the law of cosines, this allows a turn of a little over a right angle.
+    return second_leg >= reach && SquaredGap(starts.Row(own), end) > first_leg + (second_leg / 2);
+  });
+  return found == last ? own : found->second;
 }
 
 }  // namespace
@@ -30,7 +43,7 @@ std::vector<int64_t> Stitch(const Matrix& starts, const Matrix& ends, double cha
   std::vector<int64_t> next(rows.size(), -1);
   for (int64_t& row : rows) {
     while (rng.Uniform() < chance) {
-      if (next[row] < 0) next[row] = Nearest(starts, ends.Row(row), row);
+      if (next[row] < 0) next[row] = Onward(starts, ends, row);
       row = next[row];
     }
   }
