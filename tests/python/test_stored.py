@@ -2,6 +2,7 @@
 
 It is from `empower demo --env pointmaze-medium --episodes 2 --steps 400` with its settings.yaml.
 fixtures/v2 adds that run's replay store at version 2, and a tiny expert.
+fixtures/v3 is a SUPE run on the same data and model: replay version 3, policy and run.json 2.
 """
 
 import csv
@@ -39,6 +40,15 @@ def test_a_stored_run_evaluates_and_extends(product, tmp_path, store):
         csv.DictReader((f / "metrics.csv").read_text().splitlines()) for f in (STORED, run)
     )
     assert all(old.items() <= new.items() for old, new in zip(before, after, strict=False))
+    assert "and 8 online episodes" in (run / "logs/replay.log").read_text()
+
+
+def test_a_stored_supe_run_evaluates_and_extends(product, tmp_path):
+    run = shutil.copytree(STORED.with_name("v3"), tmp_path / "run")
+    assert product.json("eval", "--run", run, "--episodes", 2)["episodes"] == 2
+    flags = ["--env=pointmaze-medium", "--data", STORED / DATA, "--config", run / "settings.yaml"]
+    flags += ["--model", STORED / "model.safetensors", "--out", run]
+    assert product.json("run", *flags, "--steps", 800)["env_steps"] == 800
     assert "and 8 online episodes" in (run / "logs/replay.log").read_text()
 
 
