@@ -48,6 +48,12 @@ TEST(StitchingTest, AChainPassesOverNearerRowsThatTurnBackOrStandStill) {
   EXPECT_EQ(line.Reached(101)[101], 2000) << "a row that stands still keeps its goal";
 }
 
+TEST(StitchingTest, RowsThatStandOnOneSpotKeepTheirGoals) {
+  Line line;
+  for (int row = 0; row < 6; ++row) line.Add(5, 0);
+  EXPECT_EQ(line.Reached(100)[100], 2000);
+}
+
 TEST(StitchingTest, ItIsAutomaticOnlyForEpisodesTooShortForTheTask) {
   RunJob job{.world = Must(FindWorld("antmaze-medium"))};
   EXPECT_EQ(job.ForEpisodesOf(200).learner.stitching, 0.9);

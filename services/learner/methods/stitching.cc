@@ -26,11 +26,11 @@ int64_t Onward(const Matrix& starts, const Matrix& ends, int64_t own) {
   std::ranges::partial_sort(near, last);
   const float reach = (last - 1)->first;
   const float first_leg = SquaredGap(starts.Row(own), joint);
-  if (first_leg < reach) return own;
+  if (first_leg == 0 || first_leg < reach) return own;
   const auto found = std::find_if(near.begin(), last, [&](const auto& candidate) {
     const std::span<const float> end = ends.Row(candidate.second);
     const float second_leg = SquaredGap(joint, end);
-    // By the law of cosines, this allows a turn of a little over a right angle.
+    // Equal legs may turn by 104°, and a longer second leg by more.
     return second_leg >= reach && SquaredGap(starts.Row(own), end) > first_leg + (second_leg / 2);
   });
   return found == last ? own : found->second;
