@@ -89,6 +89,8 @@ absl::StatusOr<CubeModels> Build() {
   scene->option.impratio = gripper->option.impratio;
   // Meshes collide as they do in OGBench's MuJoCo 3.2.7.
   scene->option.disableflags |= mjDSBL_NATIVECCD | mjDSBL_MULTICCD | mjDSBL_ISLAND;
+  // With so few geoms on a body, testing their bounding boxes costs more than it saves.
+  scene->option.disableflags |= mjDSBL_MIDPHASE;
   gripper->option = scene->option;
   ABSL_CHECK(mjs_attach(mjs_findElement(scene.get(), mjOBJ_SITE, "attachment_site"),
                         mjs_findBody(gripper.get(), "base_mount")->element, "gripper/",
