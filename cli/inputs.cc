@@ -30,6 +30,8 @@ void DeclareReading(Flags& flags, DataOptions& reading) {
   flags.Optional("--episode-ids", reading.episodes, "The same for episode ids");
   flags.Optional("--jumps", reading.jumps,
                  "Unmarked jumps are resets (cut), teleports (keep), or judged (auto)");
+  flags.Optional("--terminals", reading.terminals,
+                 "A terminal marks a dead-end, a timeout or a success, or is judged (auto)");
 }
 
 std::vector<std::string> ReadingArguments(const DataOptions& reading) {
@@ -37,7 +39,7 @@ std::vector<std::string> ReadingArguments(const DataOptions& reading) {
   for (const auto& [flag, value] :
        {std::pair("--observations=", reading.observations),
         std::pair("--actions=", reading.actions), std::pair("--episode-ids=", reading.episodes),
-        std::pair("--jumps=", reading.jumps)}) {
+        std::pair("--jumps=", reading.jumps), std::pair("--terminals=", reading.terminals)}) {
     if (!value.empty()) arguments.push_back(flag + value);
   }
   return arguments;
@@ -69,6 +71,11 @@ absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& so
   RETURN_IF_ERROR(Within(source, data.CheckUnitActions()));
   RETURN_IF_ERROR(CheckOnFloor(*world, data.observations, source));
   return data;
+}
+
+void WarnIfUntrusted(const Model& model, const std::string& path) {
+  if (const std::string problems = model.info().verdict.Problems(); !problems.empty())
+    std::cerr << "Do not trust " << path << ". " << problems << '\n';
 }
 
 absl::StatusOr<PlacedModel> LoadModelFor(const std::string& env, const std::string& path,

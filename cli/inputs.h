@@ -37,6 +37,9 @@ absl::Status CheckOnFloor(const World& world, const Matrix& states, const std::s
 absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& source,
                                        const DataOptions& reading, const std::stop_token& stop);
 
+// Repeats a bad verdict on stderr.
+void WarnIfUntrusted(const Model& model, const std::string& path);
+
 struct PlacedModel {
   Model model;
   const World* world = nullptr;  // That of `env`, else the model's own, else null.

@@ -1,6 +1,7 @@
 #include "cli/inspect.h"
 
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <numeric>
@@ -55,6 +56,8 @@ absl::StatusOr<Result> InspectCommand::Run(const std::stop_token& stop) const {
                       transitions, lengths.size(), shortest - 1, longest - 1);
   std::vector<std::string> notes = dataset.notes;
   notes.insert(notes.end(), dataset.judgements.begin(), dataset.judgements.end());
+  if (!dataset.action_names.empty())
+    notes.push_back("actions, numbered from 0: " + absl::StrJoin(dataset.action_names, ", "));
   for (const std::string& note : notes) absl::StrAppend(&text, "  ", note, "\n");
   const Json observations =
       DescribeColumns("observation", dataset.observations, dataset.observation_names, text);
@@ -62,6 +65,8 @@ absl::StatusOr<Result> InspectCommand::Run(const std::stop_token& stop) const {
   return Result{.json = Json{{"data_id", id},
                              {"episodes", lengths.size()},
                              {"transitions", transitions},
+                             {"dead_ends", dataset.dead_ends.size()},
+                             {"action_names", dataset.action_names},
                              {"observation_size", dataset.observations.columns},
                              {"action_size", dataset.actions.columns},
                              {"notes", notes},

@@ -2,6 +2,8 @@
 
 #include <concepts>
 #include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "lib/base/files.h"
@@ -24,9 +26,29 @@ struct nlohmann::adl_serializer<Integer> {
   // NOLINTEND(readability-identifier-naming)
 };
 
+// An empty optional is null.
+template <typename T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  // NOLINTBEGIN(readability-identifier-naming)
+  template <typename Json>
+  static void from_json(const Json& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional(json.template get<T>());
+  }
+  template <typename Json>
+  static void to_json(Json& json, const std::optional<T>& value) {
+    json = value.has_value() ? Json(*value) : Json();
+  }
+  // NOLINTEND(readability-identifier-naming)
+};
+
 namespace empower {
 
 using Json = nlohmann::ordered_json;
+
+// `text` with anything that is not UTF-8, which JSON refuses, replaced.
+inline std::string AsUtf8(const std::string& text) {
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
 
 // Parses text into a Json or any type convertible from one. A wrong shape is INVALID_ARGUMENT.
 template <typename T = Json>

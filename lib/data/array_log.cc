@@ -62,6 +62,12 @@ class Cast {
     return array;
   }
 
+  // The values of a role that is only evidence, or none unless it has one number for each row.
+  std::vector<float> Evidence(Role role) {
+    if (Keys(role).size() != 1) return {};
+    return ColumnOrNothing(file_, Keys(role)[0], rows_);
+  }
+
   std::vector<std::string> Notes() const {
     std::vector<std::string> notes = notes_;
     std::vector<std::string> unused = keys_;
@@ -142,6 +148,8 @@ absl::StatusOr<Log> ReadArrayLog(const ArrayFile& file, const std::string& path,
   RETURN_IF_ERROR(AddFlags(cast, Role::kTerminal, "terminals", 1, log.terminals));
   RETURN_IF_ERROR(AddFlags(cast, Role::kTimeout, "timeouts", 1, log.timeouts));
   RETURN_IF_ERROR(AddFlags(cast, Role::kValid, "last rows, where 0", 0, log.timeouts));
+  log.rewards = cast.Evidence(Role::kReward);
+  log.successes = cast.Evidence(Role::kSuccess);
   const std::vector<std::string> keys = file.Keys();
   log.from_simulator = std::ranges::count(keys, "qpos") + std::ranges::count(keys, "qvel") == 2;
   log.notes = cast.Notes();

@@ -128,4 +128,10 @@ absl::StatusOr<std::vector<int64_t>> ArrayReader::ReadLabels() const {
   return labels;
 }
 
+std::vector<float> ColumnOrNothing(const ArrayFile& file, const std::string& key, int64_t rows) {
+  const absl::StatusOr<ArrayReader> array = file.OpenArray(key);
+  if (!array.ok() || array->rows() != rows || array->columns() != 1) return {};
+  return array->ReadAll(Gaps::kAllowed).value_or(Matrix()).values;
+}
+
 }  // namespace empower

@@ -64,4 +64,7 @@ class ArrayFile {
   virtual absl::StatusOr<ArrayReader> OpenArray(const std::string& key) const = 0;
 };
 
+// The array `key`, one of Keys(), if it holds a number or NaN for each of `rows`; else nothing.
+std::vector<float> ColumnOrNothing(const ArrayFile& file, const std::string& key, int64_t rows);
+
 }  // namespace empower

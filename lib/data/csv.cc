@@ -164,9 +164,8 @@ absl::Status CsvReader::FindHeader() {
     const bool numbers = 2 * CountNumbers(row.cells) > CountFilled(row.cells);
     if (numbers && !certain && !from_pandas && !row.text.starts_with('#')) break;
     if (CountFilled(row.cells) == 0) continue;
-    // Names go on into JSON, which refuses text that is not UTF-8.
-    Json::parse(Json(row.cells).dump(-1, ' ', false, Json::error_handler_t::replace))
-        .get_to(names_);
+    names_.resize(row.cells.size());
+    std::ranges::transform(row.cells, names_.begin(), AsUtf8);
     has_header_ = true;
   }
   if (!has_header_ && ahead_.empty()) return Invalid(path_, " is empty");
@@ -218,6 +217,8 @@ absl::StatusOr<double> CsvReader::Number(int64_t column, Gaps gaps) {
   }
   return *value;
 }
+
+std::optional<double> CsvReader::Peek(int64_t column) const { return ParseNumber(Text(column)); }
 
 std::string CsvReader::Where(int64_t column) const {
   return absl::StrCat(path_, ": line ", row_.line, ", column ",

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <fstream>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ class CsvReader {
   const std::string& Text(int64_t column) const { return row_.cells[column]; }
   // A finite number, or NaN for a gap if those are allowed. True and false are 1 and 0.
   absl::StatusOr<double> Number(int64_t column, Gaps gaps = Gaps::kRefused);
+  // The cell's value if it is any kind of number, with no checks.
+  std::optional<double> Peek(int64_t column) const;
   // Says where the current row's cell is, for an error.
   std::string Where(int64_t column) const;
 

@@ -7,9 +7,11 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
+#include "lib/base/json.h"
 #include "lib/base/matrix.h"
 #include "lib/data/roles.h"
 
@@ -73,6 +75,8 @@ struct Plan {
   Indices timeouts;
   Indices starts;
   Indices episodes;
+  Indices rewards;
+  Indices successes;
 
   static absl::StatusOr<Plan> For(const std::vector<std::string>& names,
                                   const DataOptions& options);
@@ -96,6 +100,8 @@ absl::StatusOr<Plan> Plan::For(const std::vector<std::string>& names, const Data
   plan.terminals = ColumnsOf(Role::kTerminal, rest);
   plan.timeouts = ColumnsOf(Role::kTimeout, rest);
   plan.starts = ColumnsOf(Role::kStart, rest);
+  plan.rewards = ColumnsOf(Role::kReward, rest);
+  plan.successes = ColumnsOf(Role::kSuccess, rest);
   if (plan.actions.empty() || plan.observations.empty()) {
     const char* missing = plan.actions.empty() ? "actions" : "observations";
     return Invalid("no columns are named like ", missing, "; list them with --", missing,
@@ -153,6 +159,62 @@ absl::Status AddLabel(const CsvReader& csv, const Indices& columns,
   return absl::OkStatus();
 }
 
+// Adds the value of a column that is only evidence, if there is just one.
+void AddEvidence(const CsvReader& csv, const Indices& columns, std::vector<float>& values) {
+  if (columns.size() == 1)
+    values.push_back(static_cast<float>(csv.Peek(columns[0]).value_or(std::nan(""))));
+}
+
+// Gathers actions, which are numbers or else one column of names such as "left".
+class ActionCells {
+ public:
+  explicit ActionCells(const Indices& columns)
+      : columns_(columns), rows_(std::ssize(columns), Gaps::kAllowed) {}
+
+  absl::Status Add(CsvReader& csv) {
+    const int64_t column = columns_[0];
+    const std::optional<double> number = csv.Peek(column);
+    const bool gap = csv.Text(column).empty() || std::isnan(number.value_or(0));
+    if (columns_.size() > 1 || gap || numeric_ || (number.has_value() && numbers_.empty())) {
+      numeric_ = numeric_ || !gap;
+      return AddCells(csv, columns_, rows_);
+    }
+    if (number.has_value()) {
+      return Invalid(csv.Where(column), " is a number, but earlier actions are names such as '",
+                     numbers_.begin()->first.substr(0, 40), "'");
+    }
+    const double index =
+        numbers_.emplace(absl::AsciiStrToLower(csv.Text(column)), numbers_.size()).first->second;
+    if (index == static_cast<double>(names_.size())) names_.push_back(AsUtf8(csv.Text(column)));
+    if (std::ssize(names_) > kMaxChoices) {
+      return Invalid(csv.Where(column), " is beyond the limit of ", kMaxChoices, " named actions");
+    }
+    return rows_.Add({&index, 1});
+  }
+
+  // Names are numbered in alphabetical order, so that every log of one system agrees.
+  absl::Status MoveInto(Log& log) {
+    RETURN_IF_ERROR(rows_.CheckPrecision());
+    log.actions = rows_.Take();
+    std::vector<float> sorted(numbers_.size());
+    for (const auto& [name, index] : numbers_) {
+      sorted[static_cast<size_t>(index)] = static_cast<float>(log.action_names.size());
+      log.action_names.push_back(names_[static_cast<size_t>(index)]);
+    }
+    for (float& action : log.actions.values) {
+      if (!sorted.empty() && !std::isnan(action)) action = sorted[static_cast<size_t>(action)];
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  Indices columns_;
+  FloatRows rows_;
+  bool numeric_ = false;
+  std::map<std::string, double> numbers_;  // By lower-case name, in order of appearance.
+  std::vector<std::string> names_;         // As first written.
+};
+
 }  // namespace
 
 std::vector<int64_t> ObservationColumns(const std::vector<std::string>& names) {
@@ -179,24 +241,25 @@ absl::StatusOr<Log> ReadCsvLog(const fs::path& path, const DataOptions& options)
   ASSIGN_OR_RETURN(log.notes, Within(path.string(), plan.Notes(csv.names())));
 
   FloatRows observations(std::ssize(plan.observations));
-  FloatRows actions(std::ssize(plan.actions), Gaps::kAllowed);
+  ActionCells actions(plan.actions);
   FloatRows next(std::max<int64_t>(std::ssize(plan.next_observations), 1));
   absl::flat_hash_map<std::string, int64_t> episode_numbers;
   while (true) {
     ASSIGN_OR_RETURN(const bool more, csv.Next());
     if (!more) break;
     RETURN_IF_ERROR(AddCells(csv, plan.observations, observations));
-    RETURN_IF_ERROR(AddCells(csv, plan.actions, actions));
+    RETURN_IF_ERROR(actions.Add(csv));
     RETURN_IF_ERROR(AddCells(csv, plan.next_observations, next));
     RETURN_IF_ERROR(AddFlag(csv, plan.terminals, log.terminals));
     RETURN_IF_ERROR(AddFlag(csv, plan.timeouts, log.timeouts));
     RETURN_IF_ERROR(AddFlag(csv, plan.starts, log.starts));
     RETURN_IF_ERROR(AddLabel(csv, plan.episodes, episode_numbers, log.episodes));
+    AddEvidence(csv, plan.rewards, log.rewards);
+    AddEvidence(csv, plan.successes, log.successes);
   }
   RETURN_IF_ERROR(Within(path.string() + ": observations", observations.CheckPrecision()));
-  RETURN_IF_ERROR(Within(path.string() + ": actions", actions.CheckPrecision()));
+  RETURN_IF_ERROR(Within(path.string() + ": actions", actions.MoveInto(log)));
   log.observations = observations.Take();
-  log.actions = actions.Take();
   log.next_observations = next.Take();
   return log;
 }

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "lib/base/digest.h"
+#include "lib/data/float_rows.h"
 #include "lib/data/npy.h"
 #include "lib/data/npz.h"
 
@@ -20,6 +22,22 @@ std::vector<int64_t> Dataset::TransitionRows() const {
   }
   return rows;
 }
+
+Matrix DistinctRows(const Matrix& rows, int64_t most) {
+  const auto before = [&](int64_t a, int64_t b) {
+    return std::ranges::lexicographical_compare(rows.Row(a), rows.Row(b));
+  };
+  std::set<int64_t, decltype(before)> different(before);
+  Matrix distinct{.columns = rows.columns};
+  for (int64_t row = 0; row < rows.rows(); ++row) {
+    different.insert(row);
+    if (std::ssize(different) > most) return distinct;
+  }
+  for (const int64_t row : different) distinct.Append(rows.Row(row));
+  return distinct;
+}
+
+Matrix Dataset::Choices() const { return DistinctRows(actions, kMaxChoices); }
 
 std::string Dataset::Id() const {
   return Digest({BytesOf(observations.values), BytesOf(actions.values), BytesOf(episode_ends)});

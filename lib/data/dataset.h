@@ -17,15 +17,21 @@ struct Dataset {
   Matrix observations;                // [rows, observation size]
   Matrix actions;                     // [rows, action size]
   std::vector<int64_t> episode_ends;  // One past each episode's last row, ascending.
-  Matrix qpos;                        // Simulator state by row. Written if present, never read.
+  std::vector<int64_t> dead_ends;  // The last rows after which nothing more can happen, ascending.
+  Matrix fatal_actions;            // What the file held as the action of each; perhaps NaN.
+  Matrix qpos;                     // Simulator state by row. Written if present, never read.
   Matrix qvel;
   std::vector<std::string> observation_names;  // By column; empty if the file has none.
+  std::vector<std::string> action_names;       // By number, if the actions are named.
   std::vector<std::string> notes;              // What each array or column was taken for.
   std::vector<std::string> judgements;         // What the loader decided from the numbers.
 
   // The rows whose next row is in the same episode.
   std::vector<int64_t> TransitionRows() const;
-  // Identifies the observations, actions and episodes.
+  // The different actions in ascending order, or none if they are over kMaxChoices and so count as
+  // continuous.
+  Matrix Choices() const;
+  // Identifies the observations, actions and episodes, but not which of them are dead ends.
   std::string Id() const;
   // Gives each last row the action of the transition before it (or else the first), so that what a
   // file held there, if anything, makes no difference. Needs a transition.
@@ -33,6 +39,9 @@ struct Dataset {
   // INVALID_ARGUMENT unless all actions lie in [-1, 1], as those of the built-in worlds do.
   absl::Status CheckUnitActions() const;
 };
+
+// The different rows in ascending order, or none if they are over `most`.
+Matrix DistinctRows(const Matrix& rows, int64_t most);
 
 // INVALID_ARGUMENT unless both sizes are within the limits and `columns` index an observation.
 absl::Status CheckShape(int64_t observation_size, int64_t action_size,

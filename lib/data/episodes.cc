@@ -1,8 +1,10 @@
 #include "lib/data/episodes.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "lib/data/dead_ends.h"
 #include "lib/data/step_sizes.h"
 
 namespace empower {
@@ -27,10 +29,12 @@ void GroupInterleaved(Log& log) {
     const Matrix before = std::exchange(*matrix, {.columns = matrix->columns});
     for (const int64_t row : order) matrix->Append(before.Row(row));
   }
-  for (std::vector<bool>* flags : {&log.terminals, &log.timeouts, &log.starts}) {
-    const std::vector<bool> before = *flags;
-    for (size_t row = 0; row < before.size(); ++row) (*flags)[row] = before[order[row]];
-  }
+  const auto reorder = [&](auto* values) {
+    const auto before = *values;
+    for (size_t row = 0; row < before.size(); ++row) (*values)[row] = before[order[row]];
+  };
+  std::ranges::for_each(std::array{&log.terminals, &log.timeouts, &log.starts}, reorder);
+  std::ranges::for_each(std::array{&log.rewards, &log.successes}, reorder);
   std::ranges::sort(log.episodes);
   log.judgements.emplace_back(
       "rows of different episodes were interleaved, and were grouped by id");
@@ -94,13 +98,14 @@ std::vector<int64_t> MarkedRows(const std::vector<bool>& ends, int64_t shift = 0
 
 // A vector environment that resets on the next step logs one more row after each flag, and some
 // loggers flag an episode's first row. Either way the resets lie one row from their marks.
-void AlignWithResets(Log& log, std::vector<bool>& ends) {
+// Returns how far the ends were moved.
+int64_t AlignWithResets(Log& log, std::vector<bool>& ends) {
   std::vector<bool> near = ends;
   for (const int64_t shift : {1, -1}) {
     for (const int64_t row : MarkedRows(ends, shift)) near[row] = true;
   }
   const StepSizes sizes(log.observations, near);
-  if (!sizes.MostlyOrdinary(MarkedRows(ends))) return;
+  if (!sizes.MostlyOrdinary(MarkedRows(ends))) return 0;
   for (const int64_t shift : {1, -1}) {
     const std::vector<int64_t> resets = MarkedRows(ends, shift);
     if (resets.empty() || sizes.MostlyOrdinary(resets)) continue;
@@ -109,8 +114,9 @@ void AlignWithResets(Log& log, std::vector<bool>& ends) {
     log.judgements.push_back(absl::StrCat("the resets come one row ",
                                           shift > 0 ? "after" : "before",
                                           " the marked ends, which were moved there"));
-    return;
+    return shift;
   }
+  return 0;
 }
 
 // An action may be missing only where it has no recorded result.
@@ -180,9 +186,17 @@ void HandleJumps(Log& log, std::string_view policy, std::vector<bool>& ends) {
                        : "were kept as part of the system; --jumps cut would cut them as resets"));
 }
 
+// One past each of the `ends`.
+std::vector<int64_t> EpisodeEnds(const std::vector<bool>& ends) {
+  std::vector<int64_t> rows = MarkedRows(ends);
+  rows.push_back(std::ssize(ends) - 1);
+  for (int64_t& row : rows) ++row;
+  return rows;
+}
+
 }  // namespace
 
-absl::StatusOr<Dataset> SortIntoEpisodes(Log log, std::string_view jumps) {
+absl::StatusOr<Dataset> SortIntoEpisodes(Log log, const DataOptions& options) {
   if (log.observations.rows() == 0) return Invalid("there are no rows");
   const bool has_next = log.next_observations.rows() > 0;
   if (has_next && log.next_observations.columns != log.observations.columns) {
@@ -197,19 +211,30 @@ absl::StatusOr<Dataset> SortIntoEpisodes(Log log, std::string_view jumps) {
   GroupInterleaved(log);
   std::vector<bool> ends = CertainEnds(log);
   AddTerminals(log, ends);
-  AlignWithResets(log, ends);
+  const int64_t shift = AlignWithResets(log, ends);
   RETURN_IF_ERROR(CheckActions(log, ends));
+  std::vector<int64_t> marked_rows = EpisodeEnds(ends);
+  for (int64_t& row : marked_rows)
+    row = std::clamp<int64_t>(row - 1 - shift, 0, std::ssize(ends) - 1);
+  const std::vector<Ending> endings = EndingsOf(log, marked_rows);
   if (has_next) AddFinalRows(log, ends);
-  HandleJumps(log, jumps, ends);
+  std::vector<int64_t> marked_ends = EpisodeEnds(ends);
+  HandleJumps(log, options.jumps, ends);
 
   Dataset data{.observations = std::move(log.observations),
                .actions = std::move(log.actions),
+               .episode_ends = std::move(marked_ends),
                .observation_names = std::move(log.observation_names),
+               .action_names = std::move(log.action_names),
                .notes = std::move(log.notes),
                .judgements = std::move(log.judgements)};
-  for (int64_t row = 0; row < std::ssize(ends); ++row) {
-    if (ends[row]) data.episode_ends.push_back(row + 1);
+  data.fatal_actions.columns = data.actions.columns;
+  for (const int64_t episode :
+       FindDeadEnds(data, endings, options.terminals, /*timeouts_apart=*/!log.timeouts.empty())) {
+    data.dead_ends.push_back(data.episode_ends[episode] - 1);
+    data.fatal_actions.Append(data.actions.Row(data.dead_ends.back()));
   }
+  data.episode_ends = EpisodeEnds(ends);
   if (data.episode_ends.size() == ends.size()) {
     return Invalid("there are no transitions: no episode has two rows");
   }

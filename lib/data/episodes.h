@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "lib/base/status.h"
 #include "lib/data/dataset.h"
 #include "lib/data/log.h"
@@ -9,8 +7,7 @@
 namespace empower {
 
 // Sorts a log's rows into episodes, such that no transition spans a reset and the same experience
-// gives the same dataset however it was written down. docs/data.md has the rules. `jumps` is that
-// of DataOptions.
-absl::StatusOr<Dataset> SortIntoEpisodes(Log log, std::string_view jumps);
+// gives the same dataset however it was written down. docs/data.md has the rules.
+absl::StatusOr<Dataset> SortIntoEpisodes(Log log, const DataOptions& options);
 
 }  // namespace empower

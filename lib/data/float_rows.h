@@ -11,6 +11,8 @@
 namespace empower {
 
 inline constexpr int64_t kMaxColumns = 4096;
+// The most different actions that count as discrete choices.
+inline constexpr int64_t kMaxChoices = 64;
 // The most numbers in one array of a dataset: 8 GiB as float32.
 inline constexpr int64_t kMaxValues = int64_t{1} << 31;
 

@@ -1,11 +1,9 @@
 #include "lib/data/load.h"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include <algorithm>
-#include <cmath>
 #include <memory>
 
 #include "lib/base/names.h"
@@ -47,21 +45,6 @@ absl::StatusOr<Log> ReadLog(const fs::path& path, const DataOptions& options) {
   if (IsCsv(path)) return ReadCsvLog(path, options);
   ASSIGN_OR_RETURN(const std::unique_ptr<ArrayFile> file, OpenArrayFile(path));
   return ReadArrayLog(*file, path, options);
-}
-
-// Skills would interpolate between such actions, which means nothing. The stored type is no guide,
-// since CSV has none and people convert.
-absl::Status RefuseDiscreteActions(const Matrix& actions) {
-  constexpr size_t kMostChoices = 32;
-  absl::flat_hash_set<float> values;
-  for (const float value : actions.values) {
-    if (value != std::round(value) || (values.insert(value), values.size() > kMostChoices)) {
-      return absl::OkStatus();
-    }
-  }
-  if (values.size() == 1) return absl::OkStatus();
-  return Invalid("actions are whole numbers with only ", values.size(),
-                 " different values; discrete actions are not supported");
 }
 
 absl::StatusOr<std::vector<int64_t>> StateColumns(const CsvReader& csv,
@@ -131,12 +114,15 @@ absl::StatusOr<Dataset> LoadDataset(const std::string& source, const DataOptions
   if (options.jumps != "auto" && options.jumps != "cut" && options.jumps != "keep") {
     return UnknownName("value of --jumps", options.jumps, {"auto", "cut", "keep"});
   }
+  if (const std::vector<std::string> meanings = {"auto", "dead-end", "timeout", "success"};
+      std::ranges::count(meanings, options.terminals) == 0) {
+    return UnknownName("value of --terminals", options.terminals, meanings);
+  }
   ASSIGN_OR_RETURN(const fs::path path, Locate(source, stop));
   ASSIGN_OR_RETURN(Log log, ReadLog(path, options));
   const std::string name = path;
-  ASSIGN_OR_RETURN(Dataset data, Within(name, SortIntoEpisodes(std::move(log), options.jumps)));
+  ASSIGN_OR_RETURN(Dataset data, Within(name, SortIntoEpisodes(std::move(log), options)));
   RETURN_IF_ERROR(Within(name, CheckShape(data.observations.columns, data.actions.columns)));
-  RETURN_IF_ERROR(Within(name, RefuseDiscreteActions(data.actions)));
   return data;
 }
 

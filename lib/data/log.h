@@ -18,10 +18,14 @@ struct Log {
   std::vector<bool> timeouts;     // These always mark an end.
   std::vector<bool> starts;       // These mark an episode's first row.
   std::vector<int64_t> episodes;  // Labels, counted from 0 in order of appearance.
+  // Only to tell what a terminal means. NaN where a file's value is not a number.
+  std::vector<float> rewards;
+  std::vector<float> successes;
   // It has the simulator's state, as OGBench's files do.
   bool from_simulator = false;
 
   std::vector<std::string> observation_names;  // By column; empty if the file has none.
+  std::vector<std::string> action_names;       // By number, if the actions are named.
   std::vector<std::string> notes;              // What each array or column was taken for.
   std::vector<std::string> judgements;         // What was decided from the numbers.
 };
@@ -35,6 +39,8 @@ struct DataOptions {
   // What an unmarked, impossibly large step means: "cut" for a reset, "keep" for a teleport, or
   // "auto".
   std::string jumps = "auto";
+  // What a terminal means: "dead-end", "timeout", "success" or "auto".
+  std::string terminals = "auto";
 };
 
 }  // namespace empower

@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace empower {
@@ -55,7 +56,7 @@ absl::Status AppendEpisode(const Matrix& observations, const Matrix& actions, Lo
     return Invalid("there are ", observations.rows(), " observations for ", actions.rows(),
                    " actions; expected ", actions.rows() + 1);
   }
-  if (log.timeouts.empty()) {
+  if (log.starts.empty()) {
     log.observations.columns = observations.columns;
     log.actions.columns = actions.columns;
   }
@@ -67,12 +68,31 @@ absl::Status AppendEpisode(const Matrix& observations, const Matrix& actions, Lo
   if (std::ssize(log.observations.values) > kMaxValues) {
     return Invalid("there are more than the limit of ", kMaxValues, " values");
   }
+  log.starts.push_back(true);
   log.observations.Append(observations.values);
   log.actions.Append(actions.values);
   log.actions.Append(std::vector<float>(actions.columns));  // The last row's action is not used.
-  log.timeouts.resize(log.observations.rows());
-  log.timeouts.back() = true;
+  log.starts.resize(log.observations.rows());
   return absl::OkStatus();
+}
+
+// Marks how the episode that was just appended, of `steps` steps, ended.
+void AppendEnding(const ArrayFile& file, const std::string& group,
+                  const std::vector<std::string>& keys, int64_t steps, Log& log) {
+  const auto column = [&](const char* key) {
+    return std::ranges::count(keys, key) > 0 ? ColumnOrNothing(file, group + key, steps)
+                                             : std::vector<float>();
+  };
+  const auto ends_with = [&](const char* flags) {
+    const std::vector<float> values = column(flags);
+    return !values.empty() && values.back() == 1;
+  };
+  log.terminals.resize(log.observations.rows());
+  log.timeouts.resize(log.observations.rows());
+  log.terminals.back() = ends_with("terminations");
+  log.timeouts.back() = !log.terminals.back() || ends_with("truncations");
+  Append(log.rewards, column("rewards"));
+  log.rewards.resize(log.observations.rows(), std::nanf(""));
 }
 
 }  // namespace
@@ -106,6 +126,7 @@ absl::StatusOr<Log> ReadMinariLog(const ArrayFile& file, const std::string& path
     ASSIGN_OR_RETURN(const Matrix observations, ReadJoined(file, id.second + "/", seen));
     ASSIGN_OR_RETURN(const Matrix actions, ReadJoined(file, id.second + "/", done));
     RETURN_IF_ERROR(Within(where, AppendEpisode(observations, actions, log)));
+    AppendEnding(file, id.second + "/", keys, actions.rows(), log);
     log.notes = {"episodes: Minari's groups", "observations: " + absl::StrJoin(seen, ", "),
                  "actions: " + absl::StrJoin(done, ", ")};
   }

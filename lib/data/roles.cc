@@ -60,7 +60,7 @@ absl::StatusOr<std::vector<int64_t>> Match(std::string_view item,
 }  // namespace
 
 Role RoleOfArray(std::string_view name) {
-  static const std::array<Pattern, 9> kPatterns = {{
+  static const std::array<Pattern, 11> kPatterns = {{
       {Role::kObservation, {"obs|observations?|states?"}},
       {Role::kAction, {"acts?|actions?"}},
       {Role::kNextObservation,
@@ -71,9 +71,11 @@ Role RoleOfArray(std::string_view name) {
       {Role::kStart, {"is_first|episode_starts?"}},
       {Role::kValid, {"valids"}},
       {Role::kEpisode, {"(episode|ep|trajectory|traj|env)s?(_?(ids?|index|idx|number|num))?"}},
+      {Role::kReward, {"rewards?"}},
+      {Role::kSuccess, {"(infos?_)?(is_)?success"}},
       {Role::kBookkeeping,
        {"|t|(rewards?|returns?|infos?|unnamed|goals?)(_.*)?|(time_?)?steps?(_.*)?|time|timestamp|"
-        "index|row|seed|success|masks?|discounts?"}},
+        "index|row|seed|masks?|discounts?"}},
   }};
   const std::string plain = Plain(name);
   for (const Pattern& pattern : kPatterns) {

@@ -20,7 +20,9 @@ enum class Role : uint8_t {
   kStart,
   kValid,  // 0 on an episode's last row, in OGBench's compact form.
   kEpisode,
-  kBookkeeping,  // Rewards, step counts and the like.
+  kReward,
+  kSuccess,
+  kBookkeeping,  // Step counts and the like.
 };
 
 // Ignores case and punctuation: "Episode ID" is "episode_id".

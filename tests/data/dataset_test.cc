@@ -37,7 +37,6 @@ TEST(DatasetTest, BrokenFileNamesTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"save(actions=a[:5])", "d.npz: actions has 5 rows, but observations has 6"},
       {"o[4, 1] = np.nan; save()", "d.npz: observations: row 4, column 1 is nan"},
-      {"save(actions=np.arange(6))", "discrete actions"},
       {"save(actions=None)", "no array 'actions'; it has: observations, terminals"},
       {"save(terminals=np.arange(6))", "terminals: row 2 is 2"},
       {"save(terminals=np.ones(6), timeouts=np.ones(6))", "no transitions"},
