@@ -83,6 +83,15 @@ FirstProduct DenseProduct(const MlpShape& shape, const at::Tensor& parameters,
   };
 }
 
+// The part of the first layer's product that comes from the first inputs, x.
+at::Tensor SharedProduct(const MlpShape& shape, const at::Tensor& parameters, const at::Tensor& x) {
+  const at::Tensor product = at::empty({x.size(0), shape.width});
+  kernels::Multiply(x.contiguous().const_data_ptr<float>(), Layout::kAsStored,
+                    parameters.const_data_ptr<float>(), Layout::kAsStored,
+                    product.data_ptr<float>(), x.size(0), x.size(1), shape.width);
+  return product;
+}
+
 at::Tensor Forward(const MlpShape& shape, const at::Tensor& parameters, int64_t all_rows,
                    const FirstProduct& first_product, const Tape* tape) {
   const std::vector<MlpShape::Layer> layers = shape.Layers();
@@ -222,14 +231,31 @@ at::Tensor FusedMlpWithEachOneHot(const MlpShape& shape, const at::Tensor& param
   const int64_t width = shape.width;
   const int64_t choices = shape.inputs - x.size(1);
   const auto* weights = parameters.const_data_ptr<float>();
-  const at::Tensor shared = at::empty({x.size(0), width});
-  kernels::Multiply(x.contiguous().const_data_ptr<float>(), Layout::kAsStored, weights,
-                    Layout::kAsStored, shared.data_ptr<float>(), x.size(0), x.size(1), width);
+  const at::Tensor shared = SharedProduct(shape, parameters, x);
   const auto first_product = [&](int64_t first, int64_t rows, float* z) {
     for (int64_t row = first; row < first + rows; ++row, z += width) {
       kernels::Add(shared.const_data_ptr<float>() + (row / choices * width),
                    weights + ((x.size(1) + (row % choices)) * width), z, width);
     }
+  };
+  return Forward(shape, parameters, x.size(0) * choices, first_product, nullptr);
+}
+
+at::Tensor FusedMlpWithEach(const MlpShape& shape, const at::Tensor& parameters,
+                            const at::Tensor& x, const at::Tensor& y) {
+  const int64_t width = shape.width;
+  const int64_t choices = y.size(1);
+  const int64_t size = y.size(2);
+  TORCH_CHECK(x.size(1) + size == shape.inputs && x.size(0) == y.size(0), "an MLP of ",
+              shape.inputs, " inputs was given ", x.sizes(), " and ", y.sizes());
+  const at::Tensor shared = SharedProduct(shape, parameters, x);
+  const auto first_product = [&](int64_t first, int64_t rows, float* z) {
+    kernels::Multiply(y.const_data_ptr<float>() + (first * size), Layout::kAsStored,
+                      parameters.const_data_ptr<float>() + (x.size(1) * width), Layout::kAsStored,
+                      z, rows, size, width);
+    const auto* parts = shared.const_data_ptr<float>();
+    for (int64_t row = first; row < first + rows; ++row, z += width)
+      kernels::Add(z, parts + (row / choices * width), z, width);
   };
   return Forward(shape, parameters, x.size(0) * choices, first_product, nullptr);
 }

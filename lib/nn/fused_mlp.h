@@ -13,4 +13,8 @@ at::Tensor FusedMlp(const MlpShape& shape, const at::Tensor& parameters, const a
 at::Tensor FusedMlpWithEachOneHot(const MlpShape& shape, const at::Tensor& parameters,
                                   const at::Tensor& x);
 
+// Mlp::WithEach for a contiguous y, as [rows × choices, outputs].
+at::Tensor FusedMlpWithEach(const MlpShape& shape, const at::Tensor& parameters,
+                            const at::Tensor& x, const at::Tensor& y);
+
 }  // namespace empower

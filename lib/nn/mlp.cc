@@ -81,6 +81,10 @@ at::Tensor Mlp::WithEachOneHot(const at::Tensor& x) const {
                   (shared.unsqueeze(1) + layers[0].weight.slice(0, x.size(1))).flatten(0, 1));
 }
 
+at::Tensor Mlp::WithEach(const at::Tensor& x, const at::Tensor& y) const {
+  return FusedMlpWithEach(shape_, parameters_, x, y.contiguous()).view({y.size(0), y.size(1), -1});
+}
+
 void Mlp::MoveTowards(const Mlp& other, double rate) {
   parameters_.detach().lerp_(other.parameters_.detach(), rate);
 }

@@ -25,6 +25,10 @@ class Mlp {
   // one-hot, as [rows × choices, outputs]. x goes through the first layer only once.
   at::Tensor WithEachOneHot(const at::Tensor& x) const;
 
+  // For a network on the CPU whose inputs are [x, y]: its constant outputs for each row of x with
+  // each of that row's y [rows, choices, size], as [rows, choices, outputs].
+  at::Tensor WithEach(const at::Tensor& x, const at::Tensor& y) const;
+
   // This network with its parameters held constant: gradients reach only the input.
   Mlp Frozen() const { return {shape_, parameters_.detach()}; }
   // An independent, constant copy.

@@ -6,8 +6,8 @@
 
 #include "lib/base/random.h"
 #include "lib/nn/operations.h"
+#include "services/estimator/gaussian/trainer.h"
 #include "services/estimator/model.h"
-#include "services/estimator/trainer.h"
 #include "services/learner/methods/agent.h"
 #include "tests/support/tensors.h"
 #include "tests/support/toys.h"
@@ -24,7 +24,7 @@ struct Training {
 
 Training Estimating(at::Device device, bool like_paper) {
   static const Dataset kData = RandomWalks(5, 40, 0);
-  ModelInfo info{.settings = SmallEstimator(0),
+  ModelInfo info{.settings = SmallGaussian(0),
                  .observation_size = 2,
                  .action_size = 2,
                  .position_columns = {1}};
@@ -32,11 +32,12 @@ Training Estimating(at::Device device, bool like_paper) {
   info.settings.embedding_size = 12;  // More than the skills, so the read-out reduces it.
   info.settings.behaviour_updates = 5;
   if (like_paper) info.settings.skill_spread = 0;
-  const auto trainer = std::make_shared<EstimatorTrainer>(info, kData, TensorRng(0, device));
-  return {.update = std::bind_front(&EstimatorTrainer::Update, trainer), .losses = [=] {
+  const auto trainer = std::make_shared<GaussianTrainer>(info, kData, TensorRng(0, device));
+  return {.update = std::bind_front(&GaussianTrainer::Update, trainer), .losses = [=] {
             const auto [value, policy, alpha] = trainer->LastLosses();
-            return std::vector<double>{value, policy, alpha,
-                                       trainer->SampleEmpowerment(1).values[0]};
+            return std::vector<double>{
+                value, policy, alpha,
+                trainer->estimate().Empowerment(at::zeros({1, 2})).item<double>()};
           }};
 }
 

@@ -6,6 +6,15 @@
 namespace empower {
 namespace {
 
+TEST(MlpTest, WithEachMatchesOneRowForEachPair) {
+  TensorRng rng(0);
+  const Mlp mlp({.inputs = 7, .width = 24, .depth = 2, .outputs = 5}, rng);
+  const at::Tensor x = rng.Normal({50, 4});
+  const at::Tensor y = rng.Normal({50, 6, 3});
+  const at::Tensor pairs = at::cat({x.repeat_interleave(6, 0), y.flatten(0, 1)}, 1);
+  EXPECT_LT(RelativeError(mlp.WithEach(x, y), mlp.Plain(pairs).view({50, 6, 5})), 1e-4);
+}
+
 TEST(MlpTest, FusedKernelsMatchLibTorchInValueAndGradients) {
   TensorRng rng(0);
   for (const MlpShape& shape : std::vector<MlpShape>{{5, 37, 3, 4, true},
