@@ -11,6 +11,7 @@ namespace empower {
 // Twelve navigate episodes of the ant, made on first use.
 const Dataset& AntData();
 
+// "gaussian" is `fast` with the paper's model.
 Settings Preset(const std::string& name);
 
 // A model of the preset's sizes after one update: its speed is that of a trained one.

@@ -20,7 +20,10 @@ const Dataset& AntData() {
   return kData;
 }
 
-Settings Preset(const std::string& name) { return SettingsFlags{.preset = name}.Resolve().value(); }
+Settings Preset(const std::string& name) {
+  const SettingsFlags gaussian{.assignments = {"estimator.model=gaussian"}};
+  return (name == "gaussian" ? gaussian : SettingsFlags{.preset = name}).Resolve().value();
+}
 
 Model BareModel(const std::string& preset) {
   TrainingJob job{.settings = Preset(preset).estimator, .position_columns = {0, 1}};

@@ -116,13 +116,14 @@ def main(program: str, folder: Path) -> None:
         row(label, f"{own:,.0f}", f"{theirs:,.0f}, {peer}", ratio)
 
     table("", "empower", "Baseline", "Ratio")
-    for preset, peer in (("paper", "JAX"), ("fast", "eager PyTorch")):
+    for model, sizes, peer in (("paper", "paper", "JAX"), ("gaussian", "fast", "eager PyTorch")):
         times(
-            f"Estimator update, `{preset}`",
-            ours[f"EstimatorUpdate/{preset}"]["real_time"],
-            f"estimator {preset}",
+            f"Gaussian estimator update, `{sizes}`",
+            ours[f"EstimatorUpdate/{model}"]["real_time"],
+            f"estimator {sizes}",
             peer,
         )
+    row("Default estimator update", f"{ours['EstimatorUpdate/fast']['real_time']:.3g} ms", "", "")
     for preset in ("paper", "fast"):
         own = rate(f"QueryInProcess/{preset}/10000")
         rates(f"Ê in batches, `{preset}`, states/s", own, 1 / seconds[f"readout {preset}"], "JAX")

@@ -6,7 +6,8 @@
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
 #include "lib/nn/kernels.h"
-#include "services/estimator/trainer.h"
+#include "services/estimator/cells/cell_trainer.h"
+#include "services/estimator/gaussian/trainer.h"
 #include "services/learner/methods/agent.h"
 #include "services/learner/run_job.h"
 
@@ -64,14 +65,21 @@ void TimeUpdates(benchmark::State& state, const std::function<void(int64_t)>& up
 }
 
 void EstimatorUpdate(benchmark::State& state, const std::string& preset) {
-  const ModelInfo info = BareModel(preset).info();
-  EstimatorTrainer trainer(info, AntData(), TensorRng(0, ChooseDevice("auto").value()));
+  ModelInfo info = BareModel(preset).info();
+  std::unique_ptr<EstimateTrainer> trainer;
+  if (info.settings.is_gaussian()) {
+    trainer = std::make_unique<GaussianTrainer>(info, AntData(),
+                                                TensorRng(0, ChooseDevice("auto").value()));
+  } else {
+    trainer = CellTrainer::Prepare(AntData(), TrainingLog(AntData(), info), info, {}).value();
+  }
   TrainingThreads threads(0);
   TimeUpdates(
-      state, [&](int64_t number) { trainer.Update(number, threads); },
-      [&] { trainer.LastLosses(); });
+      state, [&](int64_t number) { trainer->Update(number, threads); },
+      [&] { trainer->LastLosses(); });
 }
 BENCHMARK_CAPTURE(EstimatorUpdate, fast, "fast")->UseRealTime();
+BENCHMARK_CAPTURE(EstimatorUpdate, gaussian, "gaussian")->UseRealTime();
 BENCHMARK_CAPTURE(EstimatorUpdate, paper, "paper")->UseRealTime();
 
 // The floating-point operations in the products that an update cannot do without.

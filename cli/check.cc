@@ -3,6 +3,8 @@
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
 #include "cli/inputs.h"
 #include "lib/base/json.h"
@@ -12,7 +14,7 @@
 namespace empower {
 namespace {
 
-Skills SkillsOf(const Model& model) {
+Skills SkillsOf(const Model& model, const WorldSpec& world) {
   const EstimatorSettings& settings = model.info().settings;
   return {.count = settings.skills,
           .discount = settings.discount,
@@ -20,7 +22,11 @@ Skills SkillsOf(const Model& model) {
               [&](const Matrix& states) {
                 return model.SkillActions(states, AllColumns(states.rows()));
               },
-          .empowerment = [&](const Matrix& states) { return model.Empowerment(states); }};
+          .empowerment = [&](const Matrix& states) { return model.Empowerment(states); },
+          .futures =
+              [&](const Matrix& states) {
+                return model.has_cells() ? model.Cells(states) : FloorCells(world, states);
+              }};
 }
 
 // The name of the landmark that a cell's centre lies in, if any.
@@ -38,6 +44,7 @@ void CheckCommand::Declare(Flags& flags) {
   flags.Required("--model", model, "A model from `empower train`");
   flags.Optional("--env", env, "Where to roll out (default: the model's environment)");
   flags.Number("--steps", steps, 1, 2000, "Length of each roll-out");
+  flags.Number("--repeats", repeats, 1, 100, "Roll-outs of each skill from each cell");
   flags.Optional("--out", out, "The .png file for the skills' paths");
   flags.Seed(seed);
   flags.Device(device);
@@ -48,12 +55,16 @@ absl::StatusOr<Result> CheckCommand::Run(const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const PlacedModel placed, LoadModelFor(env, model, device));
   if (placed.world == nullptr) return Invalid(model, " names no environment; pass --env");
   const FloorPlan& plan = placed.world->spec().plan;
-  ASSIGN_OR_RETURN(const std::vector<CellRollouts> cells,
-                   RollOutSkills(*placed.world, SkillsOf(placed.model), steps, seed, stop));
+  const RolloutPlan rollouts{
+      .steps = steps, .repeats = repeats, .seed = static_cast<uint64_t>(seed)};
+  ASSIGN_OR_RETURN(
+      const std::vector<CellRollouts> cells,
+      RollOutSkills(*placed.world, SkillsOf(placed.model, placed.world->spec()), rollouts, stop));
   RETURN_IF_ERROR(WriteFile(out, DrawSkills(plan, cells)));
 
   std::vector<double> estimated;
   std::vector<double> measured;
+  std::array<std::vector<double>, 2> halves;
   int64_t dropped = 0;
   Json rows;
   std::string table = "cell         Ê  measured\n";
@@ -61,7 +72,9 @@ absl::StatusOr<Result> CheckCommand::Run(const std::stop_token& stop) const {
     const std::string landmark = LandmarkAt(plan, plan.cells[i]);
     estimated.push_back(cells[i].estimated);
     measured.push_back(cells[i].measured);
-    dropped += std::ranges::count_if(cells[i].paths, &Path::empty);
+    dropped += cells[i].dropped;
+    for (size_t half = 0; half < cells[i].halves.size(); ++half)
+      halves[half].push_back(cells[i].halves[half]);
     rows.push_back({{"cell", plan.cells[i].name},
                     {"landmark", landmark},
                     {"empowerment", estimated[i]},
@@ -71,13 +84,19 @@ absl::StatusOr<Result> CheckCommand::Run(const std::stop_token& stop) const {
   }
   const double correlation = RankCorrelation(estimated, measured);
   const double bias = Mean(estimated) - Mean(measured);
+  std::optional<double> agreement;
+  if (repeats > 1) agreement = RankCorrelation(halves[0], halves[1]);
   const std::string summary = absl::StrFormat(
       "%s: over %d cells, mean Ê %.2f and measured %.2f nats, bias %+.2f, rank correlation "
-      "%.2f%s\n",
+      "%.2f%s%s\n",
       out, cells.size(), Mean(estimated), Mean(measured), bias, correlation,
+      agreement.has_value()
+          ? absl::StrFormat(" (the roll-outs' two halves agree at %.2f)", *agreement)
+          : "",
       dropped > 0 ? absl::StrCat(", ", dropped, " unstable roll-outs dropped") : "");
   return Result{.json = Json{{"rank_correlation", correlation},
                              {"bias", bias},
+                             {"halves_agreement", agreement},
                              {"dropped_episodes", dropped},
                              {"cells", rows}}
                             .dump(),

@@ -10,7 +10,8 @@ namespace empower {
 struct CheckCommand final : Command {
   std::string model;
   std::string env;
-  int64_t steps = 200;
+  int64_t steps = 300;
+  int64_t repeats = 4;
   int64_t seed = 0;
   std::string device = "auto";
   std::string out = "skills.png";

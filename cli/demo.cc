@@ -68,6 +68,7 @@ absl::StatusOr<Result> DemoCommand::Run(const std::stop_token& stop) const {
     check.seed = run.seed;
     check.device = run.device;
     check.out = RunFolder(run.out).skills();
+    check.repeats = 1;
     check.summary_only = true;
     RETURN_IF_ERROR(RunStage(check, stop));
     std::cerr << "\n4/4 Learning the task with the four services\n";

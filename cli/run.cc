@@ -50,6 +50,8 @@ absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
     ASSIGN_OR_RETURN(const PlacedModel placed,
                      LoadModelFor(command.run.env, command.model_path(), job.device));
     model_id = placed.model.id();
+    // A new run's map repeats the verdict.
+    if (RunFolder(job.out).HasStarted()) WarnIfUntrusted(placed.model, command.model_path());
     return absl::OkStatus();
   };
   const RunFolder folder(job.out);

@@ -2,6 +2,7 @@
 
 #include "cli/inputs.h"
 #include "cli/methods.h"
+#include "services/estimator/training.h"
 #include "services/learner/run_folder.h"
 
 namespace empower {
@@ -34,8 +35,12 @@ absl::StatusOr<Settings> RunFlags::Resolve(bool afresh) const {
   all.assignments.insert(all.assignments.end(), meant.begin(), meant.end());
   if (!task.empty()) all.assignments.push_back("run.task=" + task);
   if (steps > 0) all.assignments.push_back(absl::StrCat("run.env_steps=", steps));
-  ASSIGN_OR_RETURN(Settings resolved,
-                   all.Resolve(env, afresh ? SettingValues() : RunFolder(out).FormerDefaults()));
+  SettingValues defaults;
+  if (!afresh) {
+    defaults = RunFolder(out).FormerDefaults();
+    defaults.merge(DefaultsToContinue(RunFolder(out).model()));
+  }
+  ASSIGN_OR_RETURN(Settings resolved, all.Resolve(env, defaults));
   const LearnerSettings& learner = resolved.learner;
   if (!meant.empty() && learner.bonus_weight == 0 && meant.back() != "learner.bonus_weight=0") {
     return Invalid("'", method, "' has a bonus, but learner.bonus_weight is 0");

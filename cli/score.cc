@@ -1,6 +1,7 @@
 #include "cli/score.h"
 
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
 
 #include <iostream>
 
@@ -9,11 +10,18 @@
 #include "lib/data/load.h"
 
 namespace empower {
+namespace {
+
+constexpr int64_t kNamedRows = 10;
+
+}  // namespace
 
 void ScoreCommand::Declare(Flags& flags) {
   flags.Required("--model", model, "A model from `empower train`");
   flags.Required("--states", states, "An .npy array or a .csv table of states, or a dataset");
   DeclareObservations(flags, observations);
+  flags.Switch("--mark", mark,
+               "Add the column out_of_distribution, which is 1 where Ê means little");
   flags.Device(device);
 }
 
@@ -21,7 +29,9 @@ absl::StatusOr<Result> ScoreCommand::Run(const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const Model estimator, Model::Load(model, device));
   ASSIGN_OR_RETURN(const StateStream stream,
                    OpenStates(states, estimator.info().ColumnNames(), observations, stop));
-  std::string csv = "empowerment\n";
+  WarnIfUntrusted(estimator, model);
+  std::string csv = mark ? "empowerment,out_of_distribution\n" : "empowerment\n";
+  std::vector<int64_t> first_outside;
   int64_t done = 0;
   int64_t outside = 0;
   for (bool more = true; more && std::cout;) {
@@ -30,8 +40,11 @@ absl::StatusOr<Result> ScoreCommand::Run(const std::stop_token& stop) const {
     ASSIGN_OR_RETURN(const std::vector<float> values,
                      Within(states, estimator.Empowerment(block, done)));
     for (int64_t row = 0; row < block.rows(); ++row) {
-      absl::StrAppendFormat(&csv, "%.6f\n", values[row]);
-      outside += estimator.IsOutOfDistribution(block.Row(row)) ? 1 : 0;
+      const bool is_outside = estimator.IsOutOfDistribution(block.Row(row));
+      absl::StrAppendFormat(&csv, "%.6f", values[row]);
+      if (mark) csv += is_outside ? ",1" : ",0";
+      csv += '\n';
+      if (is_outside && ++outside <= kNamedRows) first_outside.push_back(done + row);
     }
     std::cout << std::exchange(csv, "");
     done += block.rows();
@@ -39,7 +52,9 @@ absl::StatusOr<Result> ScoreCommand::Run(const std::stop_token& stop) const {
   }
   if (outside > 0) {
     std::cerr << outside << " of " << done
-              << " states are far outside the training data, so their Ê means little.\n";
+              << " states are far outside the training data, so their Ê means little: rows "
+              << absl::StrJoin(first_outside, ", ") << (outside > kNamedRows ? ", …" : "")
+              << ", counted from 0." << (mark ? "\n" : " --mark adds a column that marks them.\n");
   }
   return Result();
 }

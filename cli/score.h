@@ -11,6 +11,7 @@ struct ScoreCommand final : Command {
   std::string model;
   std::string states;
   std::string observations;
+  bool mark = false;
   std::string device = "auto";
 
   void Declare(Flags& flags) override;

@@ -51,6 +51,17 @@ absl::StatusOr<Settings> SettingsFlags::Resolve(std::string_view env,
     RETURN_IF_ERROR(Within(config, table.ApplyYaml(yaml)));
   }
   for (const std::string& assignment : assignments) RETURN_IF_ERROR(table.Assign(assignment));
+  if (settings.estimator.is_gaussian() && !defaults.contains("estimator.model")) {
+    SettingValues own = GaussianDefaults();
+    own.insert(defaults.begin(), defaults.end());
+    return Resolve(env, own);
+  }
+  // The Gaussian model's defaults are not for another that was asked for in its place.
+  if (!settings.estimator.is_gaussian() && defaults.contains("estimator.model")) {
+    SettingValues others = defaults;
+    std::erase_if(others, [](const auto& entry) { return entry.first.starts_with("estimator."); });
+    return Resolve(env, others);
+  }
   return settings;
 }
 

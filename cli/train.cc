@@ -1,10 +1,12 @@
 #include "cli/train.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
 
 #include <iostream>
 
 #include "cli/inputs.h"
+#include "cli/model_report.h"
 #include "lib/base/json.h"
 #include "lib/data/roles.h"
 
@@ -13,13 +15,15 @@ namespace empower {
 void TrainCommand::Declare(Flags& flags) {
   flags.Required("--data", data, kDataHelp);
   flags.Required("--out", out, "The .safetensors model to write");
+  flags.Optional("--report", report, "An .html page to write, with the verdict and maps");
   DeclareTraining(flags);
 }
 
 void TrainCommand::DeclareTraining(Flags& flags) {
   DeclareReading(flags, reading);
-  flags.Optional("--future", future,
-                 "The columns that count as the future: x,y or 0-2 (default: all)");
+  flags.Optional(
+      "--future", future,
+      "The columns that count as the future: x,y or 0-2 (default: all that actions affect)");
   flags.Optional("--env", env, "Where the data is from, which says what its positions are");
   flags.Number("--steps", steps, 1, 10'000'000'000, "Updates (default: estimator.updates)");
   flags.Seed(seed);
@@ -30,7 +34,8 @@ void TrainCommand::DeclareTraining(Flags& flags) {
 
 absl::StatusOr<Model> TrainCommand::Train(const TrainingObserver& observer,
                                           const std::stop_token& stop) const {
-  ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve());
+  ASSIGN_OR_RETURN(const Settings resolved,
+                   settings.Resolve("", overwrite ? SettingValues() : DefaultsToContinue(out)));
   ASSIGN_OR_RETURN(const World* world, OptionalWorld(env));
   ASSIGN_OR_RETURN(const Dataset dataset, LoadDatasetFor(world, data, reading, stop));
   if (world == nullptr) {
@@ -55,24 +60,30 @@ absl::StatusOr<Model> TrainCommand::Train(const TrainingObserver& observer,
 }
 
 absl::StatusOr<Result> TrainCommand::Run(const std::stop_token& stop) const {
+  if (!report.empty() && !absl::EndsWithIgnoreCase(report, ".html"))
+    return Invalid("--report is '", report, "'; the name must end in .html");
   ASSIGN_OR_RETURN(const Model model, Train([](const TrainingReport&) {}, stop));
+  if (!report.empty()) {
+    ASSIGN_OR_RETURN(const std::string page, ModelReport(model, data, reading.observations, stop));
+    RETURN_IF_ERROR(WriteFile(report, page));
+  }
   const ModelInfo& info = model.info();
+  const Verdict& verdict = info.verdict;
   std::string text = absl::StrFormat("%s: model %s after %d updates, mean Ê %.3f nats\n", out,
                                      model.id(), info.updates_done, info.mean_empowerment);
-  if (!info.found_control) {
-    text +=
-        "The data shows no control: its actions have no effect on the next state that stands out "
-        "from chance. If they should, check that each action is on the row of the state in which "
-        "it was taken, or record more, with more varied actions.\n";
-  } else if (info.mean_empowerment < 0.05) {
-    text +=
-        "That is about zero: the data shows no control over the future, or training ended "
-        "before the skills came apart (try more --steps).\n";
-  }
+  for (const auto& [question, answer] : ModelFacts(info))
+    absl::StrAppendFormat(&text, "  %-34s %s\n", question, answer);
+  const std::string problems = verdict.Problems();
+  if (!problems.empty()) absl::StrAppend(&text, "Do not trust this model. ", problems, "\n");
   return Result{.json = Json{{"model_id", model.id()},
                              {"updates", info.updates_done},
                              {"mean_empowerment", info.mean_empowerment},
-                             {"found_control", info.found_control}}
+                             {"found_control", verdict.control},
+                             {"prediction", verdict.prediction},
+                             {"drift", verdict.drift},
+                             {"trusted", problems.empty()},
+                             {"dead_ends", info.dead_ends},
+                             {"future_columns", info.layout.future_columns}}
                             .dump(),
                 .text = text};
 }

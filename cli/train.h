@@ -19,6 +19,7 @@ struct TrainCommand final : Command {
   int64_t seed = 0;
   std::string device = "auto";
   std::string out;
+  std::string report;
   bool overwrite = false;
   SettingsFlags settings;
 

@@ -1,5 +1,6 @@
 # The `paper` preset: the settings of Garg et al. (arXiv 2610.24461), where they differ from `fast`.
 estimator:
+  model: gaussian
   updates: 1000000
   threads: 0
   width: 512

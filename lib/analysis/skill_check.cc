@@ -13,6 +13,9 @@
 namespace empower {
 namespace {
 
+// Enough to make chaotic motion differ between repeats, and too little to matter otherwise.
+constexpr double kActionNoise = 0.01;
+
 // The entropy of the distribution that is proportional to `weights`.
 double Entropy(const std::vector<double>& weights) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -23,85 +26,135 @@ double Entropy(const std::vector<double>& weights) {
   return entropy;
 }
 
-absl::StatusOr<CellRollouts> RollOutFrom(int64_t cell, const World& world, const Skills& skills,
-                                         int64_t steps, uint64_t seed) {
+// The information in the sum of all repeats but one, or of all if `left_out` is none of them.
+double PooledInformation(const std::vector<Matrix>& repeats, const Matrix* left_out) {
+  std::vector<double> pooled(repeats[0].columns);
+  std::vector<double> entropies;
+  for (int64_t skill = 0; skill < repeats[0].rows(); ++skill) {
+    std::vector<double> visits(pooled.size());
+    for (const Matrix& repeat : repeats) {
+      if (&repeat != left_out)
+        std::ranges::transform(visits, repeat.Row(skill), visits.begin(), std::plus());
+    }
+    const double total = std::accumulate(visits.begin(), visits.end(), 0.0);
+    if (total == 0) continue;
+    for (size_t i = 0; i < visits.size(); ++i) pooled[i] += visits[i] / total;
+    entropies.push_back(Entropy(visits));
+  }
+  return entropies.empty() ? 0 : Entropy(pooled) - Mean(entropies);
+}
+
+struct Repeat {
+  double estimated = 0;
+  Matrix visits;  // [skills, futures], discounted.
+  std::vector<Path> paths;
+};
+
+absl::StatusOr<Repeat> RollOutFrom(int64_t cell, const World& world, const Skills& skills,
+                                   int64_t steps, uint64_t seed) {
   const WorldSpec& spec = world.spec();
-  // One seed for all skills: chance that differed between them would count as control.
+  // One seed for all skills, so that they start from one state.
   std::vector<std::unique_ptr<Environment>> envs;
+  Matrix states{.columns = spec.observation_size};
   for (int64_t skill = 0; skill < skills.count; ++skill) {
     ASSIGN_OR_RETURN(envs.emplace_back(), world.NewProbe(cell));
     envs.back()->Reset(seed);
+    states.Append(envs.back()->observation());
   }
-  Matrix states{.columns = spec.observation_size};
-  states.Append(envs[0]->observation());
-  ASSIGN_OR_RETURN(const std::vector<float> estimate, skills.empowerment(states));
+  ASSIGN_OR_RETURN(const std::vector<float> estimate, skills.empowerment(states.Slice(0, 1)));
+  Repeat repeat{.estimated = estimate[0],
+                .visits = skills.futures(states),
+                .paths = std::vector<Path>(skills.count, {spec.PositionOf(states.Row(0))})};
+  std::vector<float>& visits = repeat.visits.values;
+  std::ranges::fill(visits, 0);
 
-  std::vector<Path> paths(skills.count);
-  std::vector<Path> agents(spec.handling.has_value() ? skills.count
-                                                     : 0);  // `paths` are the object's.
-  const auto record = [&](int64_t skill) {
-    const std::span<const float> state = envs[skill]->observation();
-    paths[skill].push_back(spec.PositionOf(state));
-    if (const auto& handling = spec.handling)
-      agents[skill].push_back(
-          {.x = state[handling->agent_columns[0]], .y = state[handling->agent_columns[1]]});
-  };
-  for (int64_t skill = 0; skill < skills.count; ++skill) record(skill);
-  for (int64_t step = 0; step < steps; ++step) {
-    states.values.clear();
-    for (const auto& env : envs) states.Append(env->observation());
-    ASSIGN_OR_RETURN(const Matrix actions, skills.act(states));
+  Rng rng(DeriveSeed(seed, 0));
+  double left = 1;  // The weight of the future from here on.
+  for (int64_t step = 1; step <= steps; ++step) {
+    ASSIGN_OR_RETURN(Matrix actions, skills.act(states));
+    for (float& action : actions.values)
+      action = static_cast<float>(std::clamp(action + (kActionNoise * rng.Normal()), -1.0, 1.0));
     for (int64_t skill = 0; skill < skills.count; ++skill) {
-      if (paths[skill].empty() || envs[skill]->Step(actions.Row(skill)).unstable) {
-        paths[skill].clear();
-      } else {
-        record(skill);
+      Path& path = repeat.paths[skill];
+      if (path.empty() || envs[skill]->Step(actions.Row(skill)).unstable) {
+        path.clear();
+        continue;
       }
+      std::ranges::copy(envs[skill]->observation(),
+                        states.values.begin() + (skill * states.columns));
+      path.push_back(spec.PositionOf(states.Row(skill)));
     }
+    const auto weight = static_cast<float>(step == steps ? left : left * (1 - skills.discount));
+    std::ranges::transform(visits, skills.futures(states).values, visits.begin(),
+                           [&](float sum, float share) { return sum + (weight * share); });
+    left *= skills.discount;
   }
-  return CellRollouts{
-      .estimated = estimate[0],
-      .measured = MutualInformation(paths, spec.plan.cells, skills.discount, agents),
-      .paths = std::move(paths)};
+  for (int64_t skill = 0; skill < skills.count; ++skill) {
+    if (repeat.paths[skill].empty())
+      std::fill_n(visits.begin() + (skill * repeat.visits.columns), repeat.visits.columns, 0);
+  }
+  return repeat;
+}
+
+absl::StatusOr<CellRollouts> RepeatFrom(int64_t cell, const World& world, const Skills& skills,
+                                        const RolloutPlan& plan, const std::stop_token& stop) {
+  CellRollouts result;
+  std::vector<Matrix> all;
+  std::vector<std::vector<Matrix>> halves(2);
+  for (int64_t i = 0; i < plan.repeats; ++i) {
+    RETURN_IF_ERROR(CheckNotStopped(stop));
+    ASSIGN_OR_RETURN(Repeat repeat,
+                     RollOutFrom(cell, world, skills, plan.steps, DeriveSeed(plan.seed, cell, i)));
+    result.estimated += repeat.estimated / static_cast<double>(plan.repeats);
+    result.dropped += std::ranges::count_if(repeat.paths, &Path::empty);
+    if (i == 0) result.paths = std::move(repeat.paths);
+    halves[i % 2].push_back(all.emplace_back(std::move(repeat.visits)));
+  }
+  result.measured = MutualInformation(all);
+  if (plan.repeats > 1)
+    result.halves = {MutualInformation(halves[0]), MutualInformation(halves[1])};
+  return result;
 }
 
 }  // namespace
 
-double MutualInformation(const std::vector<Path>& paths, const std::vector<Area>& cells,
-                         double discount, const std::vector<Path>& partners) {
-  const auto cell_of = [&](Point position) -> size_t {
+Matrix FloorCells(const WorldSpec& world, const Matrix& states) {
+  const std::vector<Area>& cells = world.plan.cells;
+  const auto cell_of = [&](Point position) {
     return std::ranges::find_if(cells, [&](const Area& area) { return area.Contains(position); }) -
            cells.begin();
   };
-  const size_t places = cells.size() + 1;
-  std::vector<double> pooled(partners.empty() ? places : places * places);
-  std::vector<double> entropies;
-  for (size_t skill = 0; skill < paths.size(); ++skill) {
-    if (paths[skill].empty()) continue;
-    std::vector<double> visits(pooled.size());
-    double weight = 1;
-    for (size_t t = 0; t < paths[skill].size(); ++t) {
-      visits[cell_of(paths[skill][t]) +
-             (partners.empty() ? 0 : places * cell_of(partners[skill][t]))] += weight;
-      weight *= discount;
+  const int64_t places = std::ssize(cells) + 1;
+  Matrix shares{.columns = world.handling.has_value() ? places * places : places};
+  shares.values.resize(states.rows() * shares.columns);
+  for (int64_t row = 0; row < states.rows(); ++row) {
+    const std::span<const float> state = states.Row(row);
+    int64_t cell = cell_of(world.PositionOf(state));
+    if (const auto& handling = world.handling) {
+      cell += places * cell_of({.x = state[handling->agent_columns[0]],
+                                .y = state[handling->agent_columns[1]]});
     }
-    const double total = std::accumulate(visits.begin(), visits.end(), 0.0);
-    for (size_t i = 0; i < visits.size(); ++i) pooled[i] += visits[i] / total;
-    entropies.push_back(Entropy(visits));
+    shares.values[(row * shares.columns) + cell] = 1;
   }
-  return entropies.empty() ? 0 : std::max(Entropy(pooled) - Mean(entropies), 0.0);
+  return shares;
+}
+
+double MutualInformation(const std::vector<Matrix>& repeats) {
+  const auto count = static_cast<double>(repeats.size());
+  double information = count * PooledInformation(repeats, nullptr);
+  for (const Matrix& repeat : repeats)
+    information -= (count - 1) / count * PooledInformation(repeats, &repeat);
+  return std::max(information, 0.0);
 }
 
 absl::StatusOr<std::vector<CellRollouts>> RollOutSkills(const World& world, const Skills& skills,
-                                                        int64_t steps, uint64_t seed,
+                                                        const RolloutPlan& plan,
                                                         const std::stop_token& stop) {
   std::vector<CellRollouts> results(world.spec().plan.cells.size());
   Progress progress("check", std::ssize(results));
   RETURN_IF_ERROR(
       ParallelFor(std::ssize(results), AvailableCores(), [&](int64_t cell) -> absl::Status {
-        RETURN_IF_ERROR(CheckNotStopped(stop));
-        ASSIGN_OR_RETURN(results[cell],
-                         RollOutFrom(cell, world, skills, steps, DeriveSeed(seed, cell)));
+        ASSIGN_OR_RETURN(results[cell], RepeatFrom(cell, world, skills, plan, stop));
         progress.Tick();
         return absl::OkStatus();
       }));

@@ -90,27 +90,28 @@ std::string DrawMap(const EmpowermentMap& map, const std::string& title) {
 
 std::string DrawSkills(const FloorPlan& plan, const std::vector<CellRollouts>& rollouts) {
   const Box panel = FloorFrame(plan, {}, 150);
-  const Point pitch{.x = panel.width() + 10, .y = panel.height() + 30};
+  constexpr double kTitleWidth = 160;
+  const Point pitch{.x = std::max(panel.width(), kTitleWidth) + 10, .y = panel.height() + 30};
   const double columns = std::floor(1130 / pitch.x);
   Canvas canvas((columns * pitch.x) + 10,
                 (std::ceil(static_cast<double>(rollouts.size()) / columns) * pitch.y) + 10);
   for (size_t cell = 0; cell < rollouts.size(); ++cell) {
     const auto index = static_cast<double>(cell);
-    const Point corner{.x = 10 + (std::fmod(index, columns) * pitch.x),
+    const Point corner{.x = 5 + ((std::fmod(index, columns) + 0.5) * pitch.x) - (panel.width() / 2),
                        .y = 30 + (std::floor(index / columns) * pitch.y)};
     const Plot plot{.canvas = canvas,
                     .frame = FrameAt(corner, panel.width(), panel.height()),
                     .data = plan.bounds};
     plot.Walls(plan);
     plot.Markers(plan, kInk);
-    const auto& [estimated, measured, paths] = rollouts[cell];
+    const std::vector<Path>& paths = rollouts[cell].paths;
     for (double skill = 0; const Path& path : paths) {
       plot.Trail(path, Hue(skill++ / static_cast<double>(paths.size())), 0.7);
     }
     canvas.Disc(plot.ToFrame(plan.cells[cell].box.centre()), 2.5, kInk);
-    plot.Title(
-        absl::StrFormat("%s  Ê %.2f, measured %.2f", plan.cells[cell].name, estimated, measured),
-        10);
+    plot.Title(absl::StrFormat("%s  Ê %.2f, measured %.2f", plan.cells[cell].name,
+                               rollouts[cell].estimated, rollouts[cell].measured),
+               10);
   }
   return canvas.ToPng();
 }

@@ -115,8 +115,14 @@ absl::Status EstimatorHandler::GetSkillActions(const grpc::ServerContext& /*cont
   std::vector<int64_t> skills(request.skills().begin(), request.skills().end());
   if (skills.size() == 1) skills.assign(states.rows(), request.skills(0));
   ASSIGN_OR_RETURN(const Matrix actions, model->SkillActions(states, skills));
+  const std::vector<std::string>& names = model->info().action_names;
   for (int64_t row = 0; row < actions.rows(); ++row) {
-    AppendTo(response.add_actions()->mutable_values(), actions.Row(row));
+    v1::Action& action = *response.add_actions();
+    AppendTo(action.mutable_values(), actions.Row(row));
+    if (const float number = actions.Row(row)[0];
+        number >= 0 && number < static_cast<float>(names.size())) {
+      action.set_name(names[static_cast<size_t>(number)]);
+    }
   }
   response.set_model_id(model->id());
   return absl::OkStatus();
@@ -132,9 +138,12 @@ absl::Status EstimatorHandler::GetModelInfo(const grpc::ServerContext& /*context
   response.set_action_size(static_cast<int32_t>(info.action_size));
   response.set_skills(static_cast<int32_t>(info.settings.skills));
   response.set_mean_empowerment(static_cast<float>(info.mean_empowerment));
-  AppendTo(response.mutable_observation_low(), info.observation_low);
-  AppendTo(response.mutable_observation_high(), info.observation_high);
+  AppendTo(response.mutable_observation_low(), info.support.low);
+  AppendTo(response.mutable_observation_high(), info.support.high);
   for (const std::string& name : info.observation_names) response.add_observation_names(name);
+  for (const std::string& name : info.action_names) response.add_action_names(name);
+  response.set_discrete_actions(info.layout.choices > 0);
+  response.set_warning(info.verdict.Problems());
   return absl::OkStatus();
 }
 

@@ -7,9 +7,22 @@
 
 #include "lib/base/threads.h"
 #include "lib/nn/runtime.h"
-#include "services/estimator/networks.h"
+#include "services/estimator/cells/cell_networks.h"
+#include "services/estimator/cells/state_table.h"
+#include "services/estimator/gaussian/networks.h"
 
 namespace empower {
+namespace {
+
+// Only the Gaussian model is large enough to gain from a GPU.
+std::shared_ptr<Estimate> BlankEstimate(const ModelInfo& info, at::Device device) {
+  TensorRng rng(0, info.settings.is_gaussian() ? device : at::kCPU);
+  if (info.settings.is_gaussian()) return std::make_shared<GaussianNetworks>(info, rng);
+  if (info.layout.states > 0) return std::make_shared<StateTable>(info);
+  return std::make_shared<CellNetworks>(info, rng);
+}
+
+}  // namespace
 
 absl::StatusOr<Model> Model::Load(const fs::path& path, std::string_view device) {
   RETURN_IF_ERROR(ChooseDevice(device).status());
@@ -21,10 +34,9 @@ absl::StatusOr<Model> Model::FromFile(const TensorFile& file, std::string_view d
   Model model;
   ASSIGN_OR_RETURN(model.info_, ModelInfo::Load(file));
   ASSIGN_OR_RETURN(const at::Device chosen, ChooseDevice(device));
-  TensorRng rng(0, chosen);
-  model.networks_ = std::make_shared<SkillNetworks>(model.info_, rng);
+  model.estimate_ = BlankEstimate(model.info_, chosen);
   NamedTensors tensors;
-  model.networks_->Name(tensors);
+  model.estimate_->Name(tensors);
   RETURN_IF_ERROR(RestoreTensors(file, tensors));
   TensorFile used;
   SaveTensors(tensors, used);
@@ -32,7 +44,7 @@ absl::StatusOr<Model> Model::FromFile(const TensorFile& file, std::string_view d
   return model;
 }
 
-int64_t Model::slice_states() const { return networks_->slice_states(); }
+int64_t Model::slice_states() const { return estimate_->slice_states(); }
 
 absl::Status Model::CheckWidth(const Matrix& states) const {
   if (states.columns == info_.observation_size) return absl::OkStatus();
@@ -41,8 +53,9 @@ absl::Status Model::CheckWidth(const Matrix& states) const {
 }
 
 std::vector<float> Model::Score(std::span<const float> states) const {
+  if (states.empty()) return {};
   const SerialInference serial;
-  return ToVector(networks_->Empowerment(View(states, info_.observation_size)));
+  return ToVector(estimate_->Empowerment(View(states, info_.observation_size)));
 }
 
 absl::StatusOr<std::vector<float>> Model::Empowerment(const Matrix& states,
@@ -73,28 +86,22 @@ absl::StatusOr<Matrix> Model::SkillActions(const Matrix& states,
                      info_.settings.skills - 1);
     }
   }
+  Matrix result{.columns = info_.action_size};
+  if (skills.empty()) return result;
   const SerialInference serial;
-  const at::Tensor scaled = networks_->Features(View(states));
-  const at::Tensor inputs = networks_->WithSkills(scaled, at::tensor(skills).to(scaled.device()));
-  // Adding 0 × the inputs turns an infinity, which the clip would hide, into NaN.
-  const at::Tensor actions =
-      networks_->action_scaler.Unscale(networks_->policy(inputs).clamp(-1, 1)) +
-      (0 * scaled).sum(1, true);
-  Matrix result{.columns = info_.action_size, .values = ToVector(actions)};
+  result.values = ToVector(estimate_->SkillActions(View(states), at::tensor(skills)));
   RETURN_IF_ERROR(CheckResults(result.values, result.columns));
   return result;
 }
 
+Matrix Model::Cells(const Matrix& states) const {
+  const SerialInference serial;
+  const at::Tensor shares = estimate_->Cells(View(states));
+  return {.columns = shares.size(1), .values = ToVector(shares)};
+}
+
 bool Model::IsOutOfDistribution(std::span<const float> state) const {
-  for (size_t column = 0; column < state.size(); ++column) {
-    const float low = info_.observation_low[column];
-    const float high = info_.observation_high[column];
-    // A constant column is allowed its rounding.
-    const float margin =
-        (0.1F * (high - low)) + (1e-6F * (std::abs(high) + (high == low ? 1.0F : 0.0F)));
-    if (state[column] < low - margin || state[column] > high + margin) return true;
-  }
-  return false;
+  return !info_.support.Contains(state) || estimate_->Lacks(state);
 }
 
 absl::Status CheckResults(std::span<const float> results, int64_t width, int64_t first_row) {

@@ -14,7 +14,7 @@
 
 namespace empower {
 
-struct SkillNetworks;
+class Estimate;
 
 // A trained estimator. Immutable, thread-safe and cheap to copy. It takes raw observations.
 class Model {
@@ -32,7 +32,12 @@ class Model {
   absl::StatusOr<Matrix> SkillActions(const Matrix& states,
                                       const std::vector<int64_t>& skills) const;
 
-  // Whether any value is beyond its column's range in the training data by a tenth of that range.
+  // Each row's share in each of the futures that Ê tells apart. The Gaussian model has none to
+  // count.
+  bool has_cells() const { return !info_.settings.is_gaussian(); }
+  Matrix Cells(const Matrix& states) const;
+
+  // Whether the training data has nothing near this state.
   bool IsOutOfDistribution(std::span<const float> state) const;
 
   // How many states to give Score at a time.
@@ -46,7 +51,7 @@ class Model {
 
   ModelInfo info_;
   std::string id_;
-  std::shared_ptr<const SkillNetworks> networks_;
+  std::shared_ptr<const Estimate> estimate_;
 };
 
 // INVALID_ARGUMENT naming the first state whose result is NaN. Each state has `width` results.

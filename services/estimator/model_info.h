@@ -8,10 +8,21 @@
 #include "lib/base/status.h"
 #include "lib/data/tensor_file.h"
 #include "services/estimator/settings.h"
+#include "services/estimator/support.h"
+#include "services/estimator/verdict.h"
 
 namespace empower {
 
-inline constexpr FileFormat kModelFormat{.name = "empower-estimator", .version = 1};
+inline constexpr FileFormat kModelFormat{.name = "empower-estimator", .version = 2};
+
+// The sizes of a cell model that follow from its data.
+struct CellLayout {
+  std::vector<int64_t> future_columns;  // Those that the cells are cut from.
+  int64_t live_cells = 0;
+  int64_t dead_cells = 0;
+  int64_t choices = 0;  // Of action, or 0 if actions are continuous.
+  int64_t states = 0;   // In its table, or 0 if it has networks.
+};
 
 // What a model file says about itself.
 struct ModelInfo {
@@ -19,18 +30,28 @@ struct ModelInfo {
   int64_t observation_size = 0;
   int64_t action_size = 0;
   std::vector<std::string> observation_names;  // Empty if the data had none.
-  std::vector<float> observation_low;          // The data's range, by column.
-  std::vector<float> observation_high;
-  std::vector<int64_t> position_columns;  // What counts as the future; empty for everything.
-  std::string env;                        // Empty if unknown.
+  std::vector<std::string> action_names;       // By number; empty unless the actions were named.
+  std::vector<int64_t> position_columns;       // What counts as the future; empty for everything.
+  std::string env;                             // Empty if unknown.
   std::string data_id;
+  int64_t dead_ends = 0;  // In the data.
   uint64_t seed = 0;
   int64_t updates_done = 0;
   double mean_empowerment = 0;  // Over a sample of the training data.
-  bool found_control = true;    // False if the data's actions showed no effect.
+  CellLayout layout;
+  Support support;
+  Verdict verdict;
 
   // One name for each column, which is empty if the data had none.
   std::vector<std::string> ColumnNames() const;
+  // A column's name, or else "column N".
+  std::string Label(int64_t column) const;
+  // Whether the user or the environment said which columns are the future.
+  bool HasNamedFuture() const { return settings.future != "state" && !position_columns.empty(); }
+  // Those columns, or else all.
+  std::vector<int64_t> FutureColumns() const {
+    return HasNamedFuture() ? position_columns : AllColumns(observation_size);
+  }
   // All that must be equal for one training to continue another.
   SettingValues Identity() const;
 

@@ -26,7 +26,7 @@ absl::StatusOr<Model> LoadSuccessor(const EstimatorJob& job, const ModelInfo& cu
   const ModelInfo& info = model.info();
   const bool both_named = !info.observation_names.empty() && !current.observation_names.empty();
   if (info.observation_size != current.observation_size ||
-      info.action_size != current.action_size ||
+      info.action_size != current.action_size || info.action_names != current.action_names ||
       (both_named && info.observation_names != current.observation_names)) {
     return Refused(job.watched.string(), " takes other columns; restart to serve it");
   }
@@ -36,7 +36,8 @@ absl::StatusOr<Model> LoadSuccessor(const EstimatorJob& job, const ModelInfo& cu
 void Export(const TrainingReport& report, Metrics& metrics) {
   metrics.Gauge("estimator_empowerment_deviation_nats", "Standard deviation of Ê over the data.")
       .Set(report.empowerment_deviation);
-  metrics.Gauge("estimator_value_loss", "L_Q + L_V of a recent update.").Set(report.value_loss);
+  metrics.Gauge("estimator_value_loss", "Temporal-difference loss of a recent update.")
+      .Set(report.value_loss);
   metrics.Gauge("estimator_policy_loss", "L_π of a recent update.").Set(report.policy_loss);
   metrics.Gauge("estimator_cloning_weight", "α in a recent update.").Set(report.cloning_weight);
 }
@@ -48,6 +49,7 @@ absl::Status ServeEstimator(const Endpoints& endpoints, const EstimatorJob& job,
   Metrics metrics;
   auto& updates = metrics.Gauge("estimator_updates", "Updates that the model has had.");
   auto& mean = metrics.Gauge("estimator_mean_empowerment_nats", "Mean Ê over the training data.");
+  auto& trusted = metrics.Gauge("estimator_trusted", "1 if the served model's verdict is good.");
   auto& refused =
       metrics.Counter("estimator_refused_models_total", "New files that were not served.");
   Latest<Model> models;
@@ -57,6 +59,10 @@ absl::Status ServeEstimator(const Endpoints& endpoints, const EstimatorJob& job,
   const auto serve = [&](const Model& model) {
     updates.Set(static_cast<double>(model.info().updates_done));
     mean.Set(model.info().mean_empowerment);
+    const std::string problems = model.info().verdict.Problems();
+    trusted.Set(problems.empty() ? 1 : 0);
+    if (!problems.empty())
+      ABSL_LOG(WARNING) << "do not trust model " << model.id() << ". " << problems;
     models.Set(model);
     host.SetReady();
     ABSL_LOG(INFO) << "serving model " << model.id();

@@ -3,13 +3,17 @@
 #include <absl/strings/str_format.h>
 #include <absl/time/clock.h>
 
+#include <algorithm>
 #include <cmath>
+#include <memory>
 #include <optional>
 
 #include "lib/base/progress.h"
 #include "lib/base/threads.h"
 #include "lib/data/checkpoint.h"
-#include "services/estimator/trainer.h"
+#include "services/estimator/cells/cell_trainer.h"
+#include "services/estimator/cells/table_trainer.h"
+#include "services/estimator/gaussian/trainer.h"
 
 namespace empower {
 namespace {
@@ -27,7 +31,7 @@ absl::Status Diverged(int64_t updates) {
                                             "; try a lower estimator.learning_rate"));
 }
 
-absl::StatusOr<TensorFile> Snapshot(const EstimatorTrainer& trainer, const ModelInfo& info) {
+absl::StatusOr<TensorFile> Snapshot(const EstimateTrainer& trainer, const ModelInfo& info) {
   TensorFile file;
   info.Save(file);
   SaveTensors(trainer.Tensors(), file);
@@ -37,7 +41,7 @@ absl::StatusOr<TensorFile> Snapshot(const EstimatorTrainer& trainer, const Model
 
 struct Earlier {
   TensorFile file;
-  int64_t updates = 0;
+  ModelInfo info;
   bool is_final = false;  // The finished model of this very job.
 };
 
@@ -56,7 +60,7 @@ absl::StatusOr<std::optional<Earlier>> ReadEarlier(const fs::path& path, const T
                    " updates. Ask for at least as many, or pass --overwrite");
   }
   return Earlier{.file = std::move(file),
-                 .updates = info.updates_done,
+                 .info = info,
                  .is_final = is_out && info.updates_done == job.settings.updates};
 }
 
@@ -72,9 +76,49 @@ absl::StatusOr<std::optional<Earlier>> EarlierWork(const TrainingJob& job,
   return finished;
 }
 
+// The Gaussian model's skills would interpolate between such actions, which means nothing.
+bool AreCategories(const Matrix& choices) {
+  constexpr int64_t kMostCategories = 32;
+  return choices.rows() > 1 && choices.rows() <= kMostCategories &&
+         std::ranges::all_of(choices.values,
+                             [](float value) { return value == std::round(value); });
+}
+
+// Ê of `count` of the dataset's states, the same ones each time.
+Moments SampleEmpowerment(const EstimateTrainer& trainer, const Dataset& data, uint64_t seed,
+                          int64_t count) {
+  const at::Tensor rows = TensorRng(seed).Below(data.observations.rows(), {count});
+  const at::Tensor states = View(data.observations).index_select(0, rows);
+  return Moments::Of({.values = ToVector(trainer.estimate().Empowerment(states))});
+}
+
+// The trainer of the job's kind of model, at the start or else where `earlier` left off.
+absl::StatusOr<std::unique_ptr<EstimateTrainer>> TrainerFor(const Dataset& data, ModelInfo& info,
+                                                            const std::optional<Earlier>& earlier,
+                                                            at::Device device,
+                                                            const std::stop_token& stop) {
+  std::unique_ptr<EstimateTrainer> trainer;
+  const TrainingLog log(data, info);
+  if (earlier.has_value()) {
+    info.updates_done = earlier->info.updates_done;
+    info.layout = earlier->info.layout;
+    info.verdict.control = earlier->info.verdict.control;
+  }
+  if (info.settings.is_gaussian()) {
+    trainer = std::make_unique<GaussianTrainer>(info, data, TensorRng(info.seed, device));
+  } else {
+    ASSIGN_OR_RETURN(trainer, SolveTable(data, log, info, stop));
+  }
+  if (trainer == nullptr && !earlier.has_value())
+    return CellTrainer::Prepare(data, log, info, stop);
+  if (trainer == nullptr) trainer = CellTrainer::Blank(log, info);
+  if (earlier.has_value()) RETURN_IF_ERROR(RestoreTensors(earlier->file, trainer->Tensors()));
+  return trainer;
+}
+
 // Advances `info.updates_done` to the job's length.
-absl::Status Train(EstimatorTrainer& trainer, ModelInfo& info, const TrainingJob& job,
-                   const std::stop_token& stop) {
+absl::Status Train(EstimateTrainer& trainer, const Dataset& data, ModelInfo& info,
+                   const TrainingJob& job, const std::stop_token& stop) {
   TrainingThreads threads(job.settings.threads);
   Progress progress("estimate", job.settings.updates, info.updates_done);
   absl::Time saved_at = absl::Now();
@@ -86,8 +130,8 @@ absl::Status Train(EstimatorTrainer& trainer, ModelInfo& info, const TrainingJob
         stopping || absl::Now() - saved_at > absl::Seconds(job.settings.checkpoint_seconds);
     if (saving || info.updates_done % kReportInterval == 0 ||
         info.updates_done == job.settings.updates) {
-      const EstimatorTrainer::Losses losses = trainer.LastLosses();
-      const Moments sample = Moments::Of(trainer.SampleEmpowerment(kReportStates));
+      const EstimateTrainer::Losses losses = trainer.LastLosses();
+      const Moments sample = SampleEmpowerment(trainer, data, job.seed, kReportStates);
       const TrainingReport report{.updates = info.updates_done,
                                   .value_loss = losses.value,
                                   .policy_loss = losses.policy,
@@ -98,7 +142,7 @@ absl::Status Train(EstimatorTrainer& trainer, ModelInfo& info, const TrainingJob
         return Diverged(report.updates);
       }
       job.on_report(report);
-      note = absl::StrFormat("mean Ê %.2f, α %.1e", report.mean_empowerment, report.cloning_weight);
+      note = absl::StrFormat("mean Ê %.2f", report.mean_empowerment);
     }
     if (saving && !job.out.empty()) {
       ASSIGN_OR_RETURN(const TensorFile file, Snapshot(trainer, info));
@@ -113,6 +157,16 @@ absl::Status Train(EstimatorTrainer& trainer, ModelInfo& info, const TrainingJob
 
 }  // namespace
 
+SettingValues DefaultsToContinue(const fs::path& out) {
+  for (const fs::path& path : {PartialOf({.out = out}).path(), out}) {
+    const absl::StatusOr<TensorFile> file = TensorFile::Load(path, kModelFormat);
+    if (!file.ok()) continue;
+    const bool gaussian = ModelInfo::Load(*file).value_or(ModelInfo()).settings.is_gaussian();
+    return gaussian ? GaussianDefaults() : SettingValues();
+  }
+  return {};
+}
+
 absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
                                  const std::stop_token& stop) {
   ASSIGN_OR_RETURN(const at::Device device, ChooseDevice(job.device));
@@ -121,30 +175,29 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
     ASSIGN_OR_RETURN(OutputLock taken, OutputLock::Take(job.out));
     lock.emplace(std::move(taken));
   }
-  const Moments moments = Moments::Of(data.observations);
   ModelInfo info{.settings = job.settings,
                  .observation_size = data.observations.columns,
                  .action_size = data.actions.columns,
                  .observation_names = data.observation_names,
-                 .observation_low = moments.low,
-                 .observation_high = moments.high,
+                 .action_names = data.action_names,
                  .position_columns = job.position_columns,
                  .env = job.env,
                  .data_id = data.Id(),
+                 .dead_ends = std::ssize(data.dead_ends),
                  .seed = job.seed};
+  if (job.settings.is_gaussian() && AreCategories(data.Choices()))
+    return Invalid("the actions are discrete, which needs estimator.model=cells");
   ASSIGN_OR_RETURN(const std::optional<Earlier> earlier, EarlierWork(job, info));
   if (earlier.has_value() && earlier->is_final) return Model::FromFile(earlier->file, job.device);
 
-  EstimatorTrainer trainer(info, data, TensorRng(job.seed, device));
-  info.found_control = trainer.found_control();
-  if (earlier.has_value()) {
-    RETURN_IF_ERROR(RestoreTensors(earlier->file, trainer.Tensors()));
-    info.updates_done = earlier->updates;
-  }
-  RETURN_IF_ERROR(Train(trainer, info, job, stop));
+  info.support = Support::Of(data, info.position_columns);
+  ASSIGN_OR_RETURN(const std::unique_ptr<EstimateTrainer> trainer,
+                   TrainerFor(data, info, earlier, device, stop));
+  RETURN_IF_ERROR(Train(*trainer, data, info, job, stop));
 
-  info.mean_empowerment = Moments::Of(trainer.SampleEmpowerment(kFinalStates)).mean[0];
-  ASSIGN_OR_RETURN(const TensorFile file, Snapshot(trainer, info));
+  info.mean_empowerment = SampleEmpowerment(*trainer, data, job.seed, kFinalStates).mean[0];
+  info.verdict = trainer->Judge();
+  ASSIGN_OR_RETURN(const TensorFile file, Snapshot(*trainer, info));
   if (!job.out.empty()) {
     RETURN_IF_ERROR(WriteFile(job.out, file.Encode(kModelFormat)));
     PartialOf(job).Remove();

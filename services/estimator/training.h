@@ -36,10 +36,13 @@ struct TrainingJob {
   TrainingObserver on_report = [](const TrainingReport&) {};
 };
 
-// Trains a model into `job.out`, showing progress. Unfinished work is kept in "<out>.partial", on a
-// stop too, so `out` only ever holds a finished model. Repeating a job resumes it, extends it, or
-// returns its model at once; a different job is refused unless it overwrites. A training that
-// diverges is OUT_OF_RANGE.
+// The defaults under which a training goes on with the kind of model that `out` already holds.
+SettingValues DefaultsToContinue(const fs::path& out);
+
+// Trains a model into `job.out`, showing progress. Once the skills are fitted, unfinished work is
+// kept in "<out>.partial", on a stop too, so `out` only ever holds a finished model. Repeating a
+// job resumes it, extends it, or returns its model at once; a different job is refused unless it
+// overwrites. A training that diverges is OUT_OF_RANGE.
 absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
                                  const std::stop_token& stop);
 

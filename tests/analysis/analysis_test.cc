@@ -5,6 +5,7 @@
 #include "lib/analysis/evaluation.h"
 #include "lib/analysis/reach.h"
 #include "lib/analysis/skill_check.h"
+#include "lib/base/random.h"
 #include "tests/support/testing.h"
 
 namespace empower {
@@ -14,28 +15,39 @@ namespace {
 Area Square(double x) { return {.box = {.low = {.x = x}, .high = {.x = x + 1, .y = 1}}}; }
 
 TEST(MutualInformationTest, MatchesHandCalculations) {
-  const std::vector<Area> cells = {Square(0), Square(1), Square(2)};
-  const Point a{.x = 0.5};
-  const Point b{.x = 1.5};
-  const Point c{.x = 2.5};
-  EXPECT_NEAR(MutualInformation({{a, b}, {a, b}}, cells, 0.9), 0, 1e-12);
-  EXPECT_NEAR(MutualInformation({{a}, {b}, {c}, {}}, cells, 0.9), std::log(3), 1e-12);
-  // With γ = ½ the second position has a third of the weight, and only it tells the skills apart.
-  EXPECT_NEAR(MutualInformation({{a, b}, {a, c}}, cells, 0.5), std::numbers::ln2 / 3, 1e-12);
+  const auto of = [](std::vector<float> visits) {
+    return MutualInformation({{.columns = 3, .values = std::move(visits)}});
+  };
+  EXPECT_NEAR(of({1, 2, 0, 1, 2, 0}), 0, 1e-12);
+  EXPECT_NEAR(of({1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0}), std::log(3), 1e-12);
+  // Only a third of the weight tells the skills apart.
+  EXPECT_NEAR(of({2, 1, 0, 2, 0, 1}), std::numbers::ln2 / 3, 1e-12);
+}
+
+TEST(MutualInformationTest, RepeatsTakeLuckAway) {
+  Rng rng(0);
+  std::vector<Matrix> repeats(8, {.columns = 3, .values = std::vector<float>(600)});
+  for (Matrix& repeat : repeats) {
+    for (int64_t skill = 0; skill < repeat.rows(); ++skill)
+      repeat.values[(3 * skill) + rng.Below(3)] = 1;
+  }
+  EXPECT_GT(MutualInformation({repeats[0]}), 1);
+  EXPECT_LT(MutualInformation(repeats), 0.04);  // Pooling alone leaves 0.14.
 }
 
 TEST(SkillCheckTest, TwoSkillsThatPartWaysGiveNearlyOneBit) {
+  const World& world = *Must(FindWorld("pointmaze-medium"));
   const Skills skills{
       .count = 2,
       .discount = 0.99,
       .act = [](const Matrix&) { return Matrix{.columns = 2, .values = {1, 0, 0, 1}}; },
-      .empowerment = [](const Matrix& states) { return std::vector{states.values[0]}; }};
-  const auto cells = Must(RollOutSkills(*Must(FindWorld("pointmaze-medium")), skills, 200, 0, {}));
+      .empowerment = [](const Matrix& states) { return std::vector{states.values[0]}; },
+      .futures = [&](const Matrix& states) { return FloorCells(world.spec(), states); }};
+  const auto cells = Must(RollOutSkills(world, skills, {.steps = 200, .repeats = 2}, {}));
   ASSERT_EQ(cells.size(), 26);
   // From (1,1) both leave the cell after 10 steps; from (6,6) both are stopped by a wall.
-  const double apart = (std::pow(0.99, 10) - std::pow(0.99, 201)) / (1 - std::pow(0.99, 201));
-  EXPECT_NEAR(cells.front().measured, apart * std::numbers::ln2, 0.01);
-  EXPECT_NEAR(cells.back().measured, 0, 1e-12);
+  EXPECT_NEAR(cells.front().measured, std::pow(0.99, 10) * std::numbers::ln2, 0.01);
+  EXPECT_NEAR(cells.back().measured, 0, 1e-6);
   EXPECT_EQ(cells.back().estimated, 20);
 }
 
@@ -64,12 +76,12 @@ TEST(EvaluationTest, AStraightWalkerReachesNearGoalsButNotAll) {
   EXPECT_THAT(evaluation.SuccessRate(), AllOf(testing::Gt(0), testing::Lt(1)));
 }
 
-TEST(MutualInformationTest, APartnersCellCountsToo) {
-  const Point a{.x = 0.5};
-  const Point b{.x = 1.5};
-  EXPECT_NEAR(
-      MutualInformation({{a}, {a}, {b}, {b}}, {Square(0), Square(1)}, 0.9, {{a}, {b}, {a}, {b}}),
-      std::log(4), 1e-12);
+TEST(SkillCheckTest, TheAgentsCellCountsBesideItsObjects) {
+  const WorldSpec world{.position_columns = {0, 1},
+                        .plan = {.cells = {Square(0), Square(1)}},
+                        .handling = Handling{.agent_columns = {2, 1}}};
+  const Matrix states{.columns = 3, .values = {0.5, 0, 0.5, 0.5, 0, 1.5, 1.5, 0, 0.5, 1.5, 0, 1.5}};
+  EXPECT_NEAR(MutualInformation({FloorCells(world, states)}), std::log(4), 1e-12);
 }
 
 TEST(ReachTest, StatesAreBandedByTheDistanceInMetres) {

@@ -1,6 +1,6 @@
-#include "services/estimator/losses.h"
+#include "services/estimator/gaussian/losses.h"
 
-#include "services/estimator/trainer.h"
+#include "services/estimator/gaussian/trainer.h"
 #include "tests/support/empowerment.h"
 #include "tests/support/tensors.h"
 #include "tests/support/toys.h"
@@ -51,7 +51,7 @@ TEST(EstimatorLossTest, ClosedFormGradientMatchesAutograd) {
 class TrainerLossTest : public testing::Test {
  protected:
   static ModelInfo Info() {
-    ModelInfo info{.settings = SmallEstimator(0),
+    ModelInfo info{.settings = SmallGaussian(0),
                    .observation_size = 2,
                    .action_size = 2,
                    .position_columns = {1}};
@@ -74,11 +74,11 @@ class TrainerLossTest : public testing::Test {
   }
 
   Dataset data_ = RandomWalks(5, 20, 0);
-  EstimatorTrainer trainer_{Info(), data_, TensorRng(0)};
+  GaussianTrainer trainer_{Info(), data_, TensorRng(0)};
   NamedTensors tensors_ = trainer_.Tensors();
   TensorRng rng_{3};
-  EstimatorTrainer::Draws draws_ = trainer_.Draw(5);
-  EstimatorTrainer::Batch batch_ = trainer_.Sample(draws_);
+  GaussianTrainer::Draws draws_ = trainer_.Draw(5);
+  GaussianTrainer::Batch batch_ = trainer_.Sample(draws_);
 };
 
 TEST_F(TrainerLossTest, ValueLossMatchesAPlainReference) {
@@ -116,7 +116,7 @@ TEST_F(TrainerLossTest, PolicyLossMatchesAPlainReference) {
 
 TEST_F(TrainerLossTest, NoSampledPairSpansTwoEpisodes) {
   for (int draw = 0; draw < 20; ++draw) {
-    const EstimatorTrainer::Batch batch = trainer_.Sample(trainer_.Draw(draw));
+    const GaussianTrainer::Batch batch = trainer_.Sample(trainer_.Draw(draw));
     const at::Tensor move = (batch.next_states - batch.states) / tensors_.at("input.factor");
     EXPECT_LE((move.abs() - (batch.actions.abs() / 10)).max().item<float>(), 0.01);
   }

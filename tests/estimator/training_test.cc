@@ -8,12 +8,17 @@
 namespace empower {
 namespace {
 
-TEST(EstimatorTrainingTest, LearnsThatTheMiddleOfARoomLeavesMoreOpenThanItsCorners) {
-  const Model model =
-      Must(TrainModel(RandomWalks(200, 50, 0), {.settings = SmallEstimator(6000)}, {}));
+// The parameter makes the settings of one kind of model.
+using EstimatorTrainingTest = testing::TestWithParam<EstimatorSettings (*)(int64_t)>;
+INSTANTIATE_TEST_SUITE_P(Models, EstimatorTrainingTest,
+                         testing::Values(SmallEstimator, SmallGaussian),
+                         [](const auto& test) { return test.param(0).model; });
+
+TEST_P(EstimatorTrainingTest, LearnsThatTheMiddleOfARoomLeavesMoreOpenThanItsCorners) {
+  const Model model = Must(TrainModel(RandomWalks(200, 50, 0), {.settings = GetParam()(6000)}, {}));
   const std::vector<float> values =
       Must(model.Empowerment({.columns = 2, .values = {0, 0, 1, 1, 1, -1, -1, 1, -1, -1}}));
-  EXPECT_TRUE(model.info().found_control);
+  EXPECT_TRUE(model.info().verdict.control);
   EXPECT_GT(values[0], 0.3);
   EXPECT_GT(values[0], 1.2 * (values[1] + values[2] + values[3] + values[4]) / 4);
 
@@ -23,12 +28,12 @@ TEST(EstimatorTrainingTest, LearnsThatTheMiddleOfARoomLeavesMoreOpenThanItsCorne
   EXPECT_GT(std::ranges::max(actions.values), 0.5);
 }
 
-TEST(EstimatorTrainingTest, GivesAboutZeroWithoutControl) {
-  TrainingJob job{.settings = SmallEstimator(6000)};
+TEST_P(EstimatorTrainingTest, GivesAboutZeroWithoutControl) {
+  TrainingJob job{.settings = GetParam()(6000)};
   job.settings.shuffle_actions = true;
   const ModelInfo info = Must(TrainModel(RandomWalks(200, 50, 0), job, {})).info();
   EXPECT_LT(info.mean_empowerment, 0.05);
-  EXPECT_FALSE(info.found_control);
+  EXPECT_FALSE(info.verdict.control);
 }
 
 class EstimatorResumeTest : public testing::Test {
@@ -39,7 +44,7 @@ class EstimatorResumeTest : public testing::Test {
 
   Scratch scratch_;
   Dataset data_ = RandomWalks(5, 20, 0);
-  TrainingJob job_{.settings = SmallEstimator(30), .out = scratch_ / "model"};
+  TrainingJob job_{.settings = SmallGaussian(30), .out = scratch_ / "model"};
 };
 
 TEST_F(EstimatorResumeTest, InterruptedAndExtendedTrainingEndsWithTheSameModel) {
@@ -57,6 +62,23 @@ TEST_F(EstimatorResumeTest, InterruptedAndExtendedTrainingEndsWithTheSameModel) 
   EXPECT_EQ(Must(Train()).id(), undisturbed);
   EXPECT_EQ(Must(Model::Load(job_.out)).id(), undisturbed);
   EXPECT_FALSE(fs::exists(scratch_ / "model.partial"));
+}
+
+TEST_F(EstimatorResumeTest, TheCellModelResumesExactlyOnceItsSkillsAreFitted) {
+  job_.settings = SmallEstimator(1100);
+  const std::string undisturbed = Must(TrainModel(data_, {.settings = job_.settings}, {})).id();
+  const std::stop_source stop;
+  job_.settings.updates = 900;
+  job_.on_report = [&](const TrainingReport&) { stop.request_stop(); };
+  EXPECT_THAT(Outcome(Train(stop.get_token())), StartsWith("CANCELLED"));
+  EXPECT_TRUE(fs::exists(scratch_ / "model.partial"));
+  EXPECT_NE(Must(Train()).id(), undisturbed);
+
+  job_.settings.updates = 1100;
+  job_.settings.threads = 2;
+  EXPECT_EQ(Must(Train()).id(), undisturbed);
+  data_.dead_ends = {19};
+  EXPECT_THAT(Outcome(Train()), HasSubstr("dead ends was 0, now 1"));
 }
 
 TEST_F(EstimatorResumeTest, OtherWorkIsRefusedByNameUnlessOverwriting) {
@@ -91,11 +113,14 @@ TEST_F(EstimatorResumeTest, ADivergedTrainingWritesNoModel) {
   EXPECT_FALSE(fs::exists(job_.out));
 }
 
-TEST_F(EstimatorResumeTest, BadStatesAreRefusedByRow) {
-  const Model model = Must(Train());
+TEST_P(EstimatorTrainingTest, BadStatesAreRefusedByRow) {
+  const Model model = Must(TrainModel(RandomWalks(5, 20, 0), {.settings = GetParam()(30)}, {}));
   EXPECT_THAT(Outcome(model.Empowerment({.columns = 3})), HasSubstr("3 values each"));
   for (const float bad : {std::nanf(""), HUGE_VALF, -HUGE_VALF}) {
     EXPECT_THAT(Outcome(model.Empowerment({.columns = 2, .values = {0, 0, 0, bad}})),
+                StartsWith("INVALID_ARGUMENT: states[1]"))
+        << bad;
+    EXPECT_THAT(Outcome(model.SkillActions({.columns = 2, .values = {0, 0, 0, bad}}, {0, 1})),
                 StartsWith("INVALID_ARGUMENT: states[1]"))
         << bad;
   }

@@ -20,6 +20,11 @@ TINY = [
         "behaviour_updates=50",
     )
 ]
+# Enough for a rough Ê in seconds.
+QUICK = [
+    f"--set=estimator.{setting}"
+    for setting in ("updates=4000", "skills=16", "width=64", "behaviour_updates=1000", "threads=1")
+]
 
 
 class Product:

@@ -218,7 +218,6 @@ BROKEN = {
     "subtract its offset": lambda p, w: npz(
         p, **w | {"observations": w["observations"].astype(float) + 1e9}
     ),
-    "discrete actions": lambda p, w: table(p, columns_of(w | {"actions": np.sign(w["actions"])})),
     "d.csv: line 9, column 'obs_0' is 'nan'": lambda p, w: table(
         p, columns_of(w | {"observations": spoiled(w["observations"], 7, np.nan)})
     ),

@@ -23,6 +23,20 @@ def test_a_stored_model_gives_its_recorded_scores(product):
     )
 
 
+def test_a_stored_model_is_extended_as_the_kind_that_it_is(product, tmp_path):
+    model = shutil.copy(STORED / "model.safetensors", tmp_path)
+    flags = ["--env=pointmaze-medium", "--data", STORED / DATA, "--out", model]
+    flags += ["--config", STORED / "settings.yaml"]
+    assert product.json("train", *flags)["updates"] == 50
+    assert Path(model).read_bytes() == (STORED / "model.safetensors").read_bytes()
+    assert product.json("train", *flags, "--steps=60")["future_columns"] == []
+    assert product.json("train", *flags, "--steps=70")["updates"] == 70
+    assert "was gaussian, now cells" in product.error(
+        "train", *flags, "--set=estimator.model=cells"
+    )
+    assert product.json("train", *flags, "--overwrite")["future_columns"] == [0, 1]
+
+
 def test_a_stored_expert_collects(product, tmp_path):
     flags = ["--env=antmaze-medium", "--episodes=1", "--out", tmp_path / "d.npz"]
     expert = STORED.with_name("v2") / "expert.safetensors"

@@ -36,7 +36,16 @@ EstimatorSettings SmallEstimator(int64_t updates) {
           .discount = 0.9,
           .batch_size = 64,
           .learning_rate = 3e-3,
-          .behaviour_updates = 200};
+          .behaviour_updates = 200,
+          .cells = 16,
+          .moves = 8};
+}
+
+EstimatorSettings SmallGaussian(int64_t updates) {
+  EstimatorSettings settings = SmallEstimator(updates);
+  settings.model = "gaussian";
+  settings.polyak = 0.05;
+  return settings;
 }
 
 }  // namespace empower

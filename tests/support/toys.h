@@ -13,6 +13,8 @@ Dataset RandomWalks(int64_t episodes, int64_t rows, uint64_t seed);
 
 // An estimator that trains in seconds.
 EstimatorSettings SmallEstimator(int64_t updates);
+// The same with the paper's model.
+EstimatorSettings SmallGaussian(int64_t updates);
 
 // An episode of `length` steps whose observation is the step count, and which succeeds at its end.
 // Every `unstable_period`-th episode breaks down at step 3 instead.

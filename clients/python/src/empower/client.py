@@ -33,7 +33,7 @@ class Scores:
     empowerment: NDArray[np.float32]
     """In nats."""
     out_of_distribution: NDArray[np.bool_]
-    """Where a state is so far outside the training data that its value means little."""
+    """Where the training data has nothing near a state, so that its value means little."""
     model_id: str
 
 
@@ -47,6 +47,12 @@ class ModelInfo:
     observation_low: NDArray[np.float32]
     observation_high: NDArray[np.float32]
     observation_names: tuple[str, ...]
+    discrete_actions: bool = False
+    """Whether skills choose among the few different actions of the training data."""
+    action_names: tuple[str, ...] = ()
+    """By number, if the training data's actions were names."""
+    warning: str = ""
+    """Why the model should not be trusted. Empty if its verdict is good."""
 
 
 class Client:
@@ -86,6 +92,9 @@ class Client:
             observation_low=np.array(reply.observation_low, np.float32),
             observation_high=np.array(reply.observation_high, np.float32),
             observation_names=tuple(reply.observation_names),
+            discrete_actions=reply.discrete_actions,
+            action_names=tuple(reply.action_names),
+            warning=reply.warning,
         )
 
     def empowerment(self, states: ArrayLike) -> NDArray[np.float32]:

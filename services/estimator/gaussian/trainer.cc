@@ -1,11 +1,11 @@
-#include "services/estimator/trainer.h"
+#include "services/estimator/gaussian/trainer.h"
 
 #include <ATen/ATen.h>
 
 #include <algorithm>
 
 #include "lib/base/random.h"
-#include "services/estimator/losses.h"
+#include "services/estimator/gaussian/losses.h"
 
 namespace empower {
 namespace {
@@ -13,15 +13,15 @@ namespace {
 // The features that ψ sees: all, or else the positions and their waves.
 std::vector<int64_t> FutureColumns(const ModelInfo& info, int64_t feature_count) {
   std::vector<int64_t> columns = AllColumns(feature_count);
-  if (info.settings.future == "state" || info.position_columns.empty()) return columns;
+  if (!info.HasNamedFuture()) return columns;
   std::erase_if(columns, [&](int64_t column) {
     return column < info.observation_size && std::ranges::count(info.position_columns, column) == 0;
   });
   return columns;
 }
 
-SkillNetworks FittedNetworks(const ModelInfo& info, const Dataset& data, TensorRng& rng) {
-  SkillNetworks networks(info, rng);
+GaussianNetworks FittedNetworks(const ModelInfo& info, const Dataset& data, TensorRng& rng) {
+  GaussianNetworks networks(info, rng);
   networks.action_scaler.FitRange(Moments::Of(data.actions));
   if (info.settings.standardise) {
     networks.scaler.Standardise(Moments::Of(data.observations), info.position_columns,
@@ -37,15 +37,15 @@ at::Tensor ActionsOf(const Dataset& data, bool shuffled, TensorRng& rng) {
 
 }  // namespace
 
-EstimatorTrainer::EstimatorTrainer(const ModelInfo& info, const Dataset& data, TensorRng rng)
+GaussianTrainer::GaussianTrainer(const ModelInfo& info, const Dataset& data, TensorRng rng)
     : settings_(info.settings),
       seed_(info.seed),
       networks_(FittedNetworks(info, data, rng)),
       future_columns_(FutureColumns(info, networks_.feature_count)),
-      phi_q_(EstimatorShape(settings_, networks_.phi_v.shape().inputs + info.action_size,
-                            settings_.embedding_size),
+      phi_q_(settings_.Shape(networks_.phi_v.shape().inputs + info.action_size,
+                             settings_.embedding_size),
              rng),
-      psi_(EstimatorShape(settings_, std::ssize(future_columns_), settings_.embedding_size), rng),
+      psi_(settings_.Shape(std::ssize(future_columns_), settings_.embedding_size), rng),
       target_phi_q_(phi_q_.Clone()),
       target_phi_v_(networks_.phi_v.Clone()),
       target_psi_(psi_.Clone()),
@@ -58,7 +58,7 @@ EstimatorTrainer::EstimatorTrainer(const ModelInfo& info, const Dataset& data, T
       losses_(at::zeros({2}, rng.device())),
       runner_(rng.device()) {}
 
-std::optional<Behaviour> EstimatorTrainer::FitBehaviour(TensorRng& rng) const {
+std::optional<Behaviour> GaussianTrainer::FitBehaviour(TensorRng& rng) const {
   constexpr int64_t kMaxValues = 4'000'000;
   if (settings_.skill_spread == 0) return std::nullopt;
   const at::Tensor order = rng.Permutation(transition_rows_.size(0));
@@ -66,14 +66,14 @@ std::optional<Behaviour> EstimatorTrainer::FitBehaviour(TensorRng& rng) const {
   return Behaviour::Fit(Gather(order.slice(0, 0, rows)), settings_, rng);
 }
 
-Transitions EstimatorTrainer::Gather(const at::Tensor& numbers) const {
+Transitions GaussianTrainer::Gather(const at::Tensor& numbers) const {
   const at::Tensor rows = transition_rows_.index_select(0, numbers);
   return {.states = networks_.Features(observations_.index_select(0, rows)),
           .actions = networks_.action_scaler(actions_.index_select(0, rows)),
           .next_states = networks_.Features(observations_.index_select(0, rows + 1))};
 }
 
-EstimatorTrainer::Draws EstimatorTrainer::Draw(int64_t number) const {
+GaussianTrainer::Draws GaussianTrainer::Draw(int64_t number) const {
   TensorRng rng(DeriveSeed(seed_, number, 0));
   TensorRng policy_rng(DeriveSeed(seed_, number, 1));
   const int64_t rows = settings_.batch_size;
@@ -89,18 +89,18 @@ EstimatorTrainer::Draws EstimatorTrainer::Draw(int64_t number) const {
           .policy_noise = policy_rng.Normal({states * skills, actions_.size(1)})};
 }
 
-EstimatorTrainer::Batch EstimatorTrainer::Sample(const Draws& draws) const {
+GaussianTrainer::Batch GaussianTrainer::Sample(const Draws& draws) const {
   Transitions rows = Gather(draws.transitions);
   rows.actions = Perturb(rows.actions, draws.data_noise);
   return {std::move(rows), draws.skills};
 }
 
-at::Tensor EstimatorTrainer::Perturb(const at::Tensor& actions, const at::Tensor& noise) const {
+at::Tensor GaussianTrainer::Perturb(const at::Tensor& actions, const at::Tensor& noise) const {
   return actions.add(noise, settings_.action_noise).clamp(-1, 1) *
          networks_.action_scaler.Varying();
 }
 
-at::Tensor EstimatorTrainer::ValueLoss(const Batch& batch, const Draws& draws) const {
+at::Tensor GaussianTrainer::ValueLoss(const Batch& batch, const Draws& draws) const {
   const at::Tensor now = networks_.WithSkills(batch.states, batch.skills);
   const at::Tensor next = networks_.WithSkills(batch.next_states, batch.skills);
   const at::Tensor futures = Columns(batch.states, future_columns_);
@@ -117,8 +117,8 @@ at::Tensor EstimatorTrainer::ValueLoss(const Batch& batch, const Draws& draws) c
   return QLoss(q, target_next_v, settings_.discount) + MeanMatchingLoss(v, target_q);
 }
 
-EstimatorTrainer::PolicyTerms EstimatorTrainer::PolicyLoss(const Batch& batch,
-                                                           const Draws& draws) const {
+GaussianTrainer::PolicyTerms GaussianTrainer::PolicyLoss(const Batch& batch,
+                                                         const Draws& draws) const {
   const at::Tensor& skills = draws.policy_skills;
   const int64_t count = skills.size(0);
   const int64_t per_state = skills.size(1);
@@ -140,14 +140,14 @@ EstimatorTrainer::PolicyTerms EstimatorTrainer::PolicyLoss(const Batch& batch,
           .embeddings = embeddings};
 }
 
-void EstimatorTrainer::Update(int64_t number, TrainingThreads& threads) {
+void GaussianTrainer::Update(int64_t number, TrainingThreads& threads) {
   const auto [a, b, c, d, e, f, g] = Draw(number);
   runner_.Run({a, b, c, d, e, f, g}, threads, [this](const std::vector<at::Tensor>& in) {
     Step({in[0], in[1], in[2], in[3], in[4], in[5], in[6]});
   });
 }
 
-void EstimatorTrainer::Step(const Draws& draws) {
+void GaussianTrainer::Step(const Draws& draws) {
   const Batch batch = Sample(draws);
   const auto learn_policy = [&] {
     const PolicyTerms terms = PolicyLoss(batch, draws);
@@ -163,19 +163,13 @@ void EstimatorTrainer::Step(const Draws& draws) {
               [&] { target_psi_.MoveTowards(psi_, settings_.polyak); }});
 }
 
-EstimatorTrainer::Losses EstimatorTrainer::LastLosses() const {
+GaussianTrainer::Losses GaussianTrainer::LastLosses() const {
   return {.value = losses_[0].item<double>(),
           .policy = losses_[1].item<double>(),
           .cloning_weight = alpha_.value().item<double>()};
 }
 
-Matrix EstimatorTrainer::SampleEmpowerment(int64_t count) const {
-  const at::Tensor rows =
-      TensorRng(seed_, observations_.device()).Below(observations_.size(0), {count});
-  return {.values = ToVector(networks_.Empowerment(observations_.index_select(0, rows)))};
-}
-
-NamedTensors EstimatorTrainer::Tensors() const {
+NamedTensors GaussianTrainer::Tensors() const {
   NamedTensors tensors;
   networks_.Name(tensors);
   phi_q_.Name("training.phi_q", tensors);

@@ -1,4 +1,4 @@
-#include "services/estimator/readout.h"
+#include "services/estimator/gaussian/readout.h"
 
 #include <ATen/ATen.h>
 

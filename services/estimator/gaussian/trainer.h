@@ -10,14 +10,13 @@
 #include "lib/nn/adam.h"
 #include "lib/nn/mlp.h"
 #include "lib/nn/step_runner.h"
-#include "services/estimator/cloning_weight.h"
-#include "services/estimator/networks.h"
+#include "services/estimator/gaussian/cloning_weight.h"
+#include "services/estimator/gaussian/networks.h"
 
 namespace empower {
 
-// Trains the estimator's four networks on a dataset. An update's randomness follows from the seed
-// and its number, so a restored trainer continues exactly as the saved one would have.
-class EstimatorTrainer {
+// Trains the four networks of the paper's model on a dataset.
+class GaussianTrainer final : public EstimateTrainer {
  public:
   struct Batch : Transitions {
     at::Tensor skills;  // [rows], at random.
@@ -34,24 +33,15 @@ class EstimatorTrainer {
     at::Tensor policy_noise;    // [policy states × policy skills, action size]
   };
 
-  struct Losses {
-    double value = 0;
-    double policy = 0;
-    double cloning_weight = 0;
-  };
-
   // `data` must outlive the trainer. `rng` gives the first weights and the device.
-  EstimatorTrainer(const ModelInfo& info, const Dataset& data, TensorRng rng);
+  GaussianTrainer(const ModelInfo& info, const Dataset& data, TensorRng rng);
 
-  void Update(int64_t number, TrainingThreads& threads);
-  // The losses that the last update started from.
-  Losses LastLosses() const;
-  // Ê of `count` of the dataset's states, the same ones each time, as [count, 1].
-  Matrix SampleEmpowerment(int64_t count) const;
-  // False if the data's actions showed no effect, in which case the skills are held together.
-  bool found_control() const { return alpha_.allows_skills(); }
-  // The networks that Model loads and, under "training.", all else that an update depends on.
-  NamedTensors Tensors() const;
+  void Update(int64_t number, TrainingThreads& threads) override;
+  Losses LastLosses() const override;
+  const Estimate& estimate() const override { return networks_; }
+  // It only tests for control, without which the skills are held together.
+  Verdict Judge() const override { return {.control = alpha_.allows_skills()}; }
+  NamedTensors Tensors() const override;
 
   Draws Draw(int64_t number) const;
   Batch Sample(const Draws& draws) const;
@@ -76,7 +66,7 @@ class EstimatorTrainer {
 
   EstimatorSettings settings_;
   uint64_t seed_;
-  SkillNetworks networks_;
+  GaussianNetworks networks_;
   std::vector<int64_t> future_columns_;  // What ψ sees.
   Mlp phi_q_;
   Mlp psi_;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "services/estimator/behaviour.h"
+#include "services/estimator/gaussian/behaviour.h"
 
 namespace empower {
 

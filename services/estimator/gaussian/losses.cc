@@ -1,11 +1,11 @@
-#include "services/estimator/losses.h"
+#include "services/estimator/gaussian/losses.h"
 
 #include <ATen/ATen.h>
 
 #include <cmath>
 
 #include "lib/nn/operations.h"
-#include "services/estimator/readout.h"
+#include "services/estimator/gaussian/readout.h"
 
 namespace empower {
 

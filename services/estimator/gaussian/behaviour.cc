@@ -1,4 +1,4 @@
-#include "services/estimator/behaviour.h"
+#include "services/estimator/gaussian/behaviour.h"
 
 #include <ATen/ATen.h>
 
@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "lib/nn/adam.h"
-#include "services/estimator/networks.h"
 
 namespace empower {
 namespace {
@@ -18,7 +17,7 @@ constexpr double kLeastShare = 0.02;  // Of the variance; a smaller gain may be 
 // Regresses `targets` on `inputs`, with a step size that falls to 0.
 Mlp Regress(const at::Tensor& inputs, const at::Tensor& targets, const EstimatorSettings& settings,
             TensorRng& rng) {
-  const Mlp network(EstimatorShape(settings, inputs.size(1), targets.size(1), false), rng, 0.1);
+  const Mlp network(settings.Shape(inputs.size(1), targets.size(1), false), rng, 0.1);
   Adam adam({network.parameters()});
   const auto updates = static_cast<double>(settings.behaviour_updates);
   for (int64_t update = 0; update < settings.behaviour_updates; ++update) {

@@ -1,4 +1,4 @@
-#include "services/estimator/cloning_weight.h"
+#include "services/estimator/gaussian/cloning_weight.h"
 
 #include <ATen/ATen.h>
 
