@@ -9,7 +9,7 @@ import json
 import runpy
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -47,6 +47,10 @@ class Trial:
 
     def json(self, *arguments: object) -> Figures:
         return dict(json.loads(self.run(*arguments, "--json")))
+
+    def collect(self, env: str, kind: str, episodes: int) -> None:
+        where = [f"--env={env}", f"--kind={kind}", f"--episodes={episodes}"]
+        self.run("collect", *where, "--seed", self.seed, "--out", self.data)
 
     def train(self, *flags: str) -> Figures:
         files = ["--data", self.data, "--out", self.model]
@@ -171,8 +175,7 @@ def pendulum(trial: Trial) -> Figures:
 
 
 def built_in(env: str, kind: str, episodes: int, trial: Trial) -> Figures:
-    where = [f"--env={env}", f"--kind={kind}", f"--episodes={episodes}"]
-    trial.run("collect", *where, "--seed", trial.seed, "--out", trial.data)
+    trial.collect(env, kind, episodes)
     figures = trial.train(f"--env={env}")
     model = ["--model", trial.model]
     picture = ["--out", trial.model.with_suffix(".png")]
@@ -187,6 +190,26 @@ def built_in(env: str, kind: str, episodes: int, trial: Trial) -> Figures:
         values = trial.score(states)
         figures |= {"upright": values[~flipped].mean(), "flipped": values[flipped].mean()}
     return figures
+
+
+def two_seeds(trial: Trial) -> Figures:
+    """The ant's navigate data again: how a second training agrees, and the skills' information
+    about the floor's cells, which is the same yardstick for any model."""
+    first = replace(trial, stem=trial.stem.with_name(f"ant-navigate-{trial.seed}"))
+    second = replace(first, seed=trial.seed + 1, label=f"{trial.label}-again")
+    first.collect("antmaze-medium", "navigate", 300)
+    states = np.load(first.data)["observations"][::100]
+    values = []
+    for each in (first, second):
+        each.train("--env=antmaze-medium")
+        values.append(each.score(states))
+    picture = trial.model.with_suffix(".skills.png")
+    cells = trial.json("check", "--model", first.model, "--floor-cells", "--out", picture)["cells"]
+    return {
+        "rank_correlation": rank_correlation(*values),
+        "correlation": np.corrcoef(values)[0, 1],
+        "floor_information": np.mean([cell["measured"] for cell in cells]),
+    }
 
 
 def zones(rng: np.random.Generator, other: bool, drifting: int = 0) -> World:
@@ -214,6 +237,7 @@ CASES: dict[str, Callable[[Trial], Figures]] = {
     "cartpole": partial(falling, "CartPole-v1"),
     "pendulum": pendulum,
     "ant-navigate": partial(built_in, "antmaze-medium", "navigate", 300),
+    "two-seeds": two_seeds,
     "ant-stitch": partial(built_in, "antmaze-medium", "stitch", 1500),
     "ant-explore": partial(built_in, "antmaze-medium", "explore", 600),
     "teleport-navigate": partial(built_in, "pointmaze-teleport", "navigate", 200),

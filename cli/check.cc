@@ -14,7 +14,7 @@
 namespace empower {
 namespace {
 
-Skills SkillsOf(const Model& model, const WorldSpec& world) {
+Skills SkillsOf(const Model& model, const WorldSpec& world, bool floor_cells) {
   const EstimatorSettings& settings = model.info().settings;
   return {.count = settings.skills,
           .discount = settings.discount,
@@ -24,8 +24,8 @@ Skills SkillsOf(const Model& model, const WorldSpec& world) {
               },
           .empowerment = [&](const Matrix& states) { return model.Empowerment(states); },
           .futures =
-              [&](const Matrix& states) {
-                return model.has_cells() ? model.Cells(states) : FloorCells(world, states);
+              [&, own_cells = model.has_cells() && !floor_cells](const Matrix& states) {
+                return own_cells ? model.Cells(states) : FloorCells(world, states);
               }};
 }
 
@@ -45,6 +45,7 @@ void CheckCommand::Declare(Flags& flags) {
   flags.Optional("--env", env, "Where to roll out (default: the model's environment)");
   flags.Number("--steps", steps, 1, 2000, "Length of each roll-out");
   flags.Number("--repeats", repeats, 1, 100, "Roll-outs of each skill from each cell");
+  flags.Switch("--floor-cells", floor_cells, "Count the floor's cells, to compare models' skills");
   flags.Optional("--out", out, "The .png file for the skills' paths");
   flags.Seed(seed);
   flags.Device(device);
@@ -59,7 +60,8 @@ absl::StatusOr<Result> CheckCommand::Run(const std::stop_token& stop) const {
       .steps = steps, .repeats = repeats, .seed = static_cast<uint64_t>(seed)};
   ASSIGN_OR_RETURN(
       const std::vector<CellRollouts> cells,
-      RollOutSkills(*placed.world, SkillsOf(placed.model, placed.world->spec()), rollouts, stop));
+      RollOutSkills(*placed.world, SkillsOf(placed.model, placed.world->spec(), floor_cells),
+                    rollouts, stop));
   RETURN_IF_ERROR(WriteFile(out, DrawSkills(plan, cells)));
 
   std::vector<double> estimated;

@@ -15,6 +15,7 @@ struct CheckCommand final : Command {
   int64_t seed = 0;
   std::string device = "auto";
   std::string out = "skills.png";
+  bool floor_cells = false;
   bool summary_only = false;
 
   void Declare(Flags& flags) override;

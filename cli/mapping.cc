@@ -38,13 +38,14 @@ absl::StatusOr<std::vector<int64_t>> AxesOf(const std::string& asked, const Plac
     if (axes.size() != 2) return Invalid("--columns takes two columns, such as 0,1");
     return axes;
   }
-  std::vector<int64_t> axes =
+  const std::vector<int64_t>& position =
       placed.world != nullptr ? placed.world->spec().position_columns : info.position_columns;
-  if (axes.empty()) axes = info.layout.future_columns;
+  std::vector<int64_t> axes = position.empty() ? info.layout.future_columns : position;
   for (const int64_t column : {int64_t{0}, std::min<int64_t>(1, info.observation_size - 1)}) {
     if (std::ranges::count(axes, column) == 0) axes.push_back(column);
   }
   axes.resize(2);
+  if (position.empty()) std::ranges::sort(axes);
   return axes;
 }
 

@@ -17,6 +17,7 @@ constexpr int64_t kMostEnds = 300;
 constexpr int64_t kMostValues = 1'000'000;
 // A state this many rows from an episode's end, or fewer, is about to end.
 constexpr int64_t kLastRows = 3;
+constexpr int64_t kEarlierRows = 10;
 
 int64_t LengthOf(const Dataset& data, int64_t episode) {
   return data.episode_ends[episode] - (episode == 0 ? 0 : data.episode_ends[episode - 1]);
@@ -65,22 +66,21 @@ bool EndsFollowFromStates(const Dataset& data, const std::vector<int64_t>& episo
         .episode = episode,
         .ending = *end - row <= last_rows && std::ranges::binary_search(episodes, episode)};
   }
-  const double chance = static_cast<double>(std::ranges::count_if(candidates, &Candidate::ending)) /
-                        static_cast<double>(candidates.size());
+  const double anywhere =
+      static_cast<double>(std::ranges::count_if(candidates, &Candidate::ending)) /
+      static_cast<double>(candidates.size());
 
-  const int64_t trials = std::min(std::ssize(episodes), kMostEnds);
-  double hits = 0;
-  for (int64_t trial = 0; trial < trials; ++trial) {
-    const int64_t episode = episodes[trial * std::ssize(episodes) / trials];
-    const std::span<const float> last = states.Row(data.episode_ends[episode] - 1);
+  // The share of the nearest states to `row`, in other episodes, that are about to end.
+  const auto ending_near = [&](int64_t row, int64_t episode) {
+    const std::span<const float> state = states.Row(row);
     float least = HUGE_VALF;
     double ties = 0;  // Discrete states have many nearest.
     double ending = 0;
     for (const Candidate& candidate : candidates) {
       const std::span<const float> other = states.Row(candidate.row);
       float distance = 0;
-      for (size_t i = 0; i < last.size() && distance <= least; ++i) {
-        const float gap = (last[i] - other[i]) * weights[i];
+      for (size_t i = 0; i < state.size() && distance <= least; ++i) {
+        const float gap = (state[i] - other[i]) * weights[i];
         distance += gap * gap;
       }
       if (candidate.episode == episode || distance > least) continue;
@@ -88,12 +88,24 @@ bool EndsFollowFromStates(const Dataset& data, const std::vector<int64_t>& episo
       ++ties;
       ending += candidate.ending ? 1 : 0;
     }
-    hits += ending / std::max(ties, 1.0);
-  }
+    return ending / std::max(ties, 1.0);
+  };
+  const int64_t trials = std::min(std::ssize(episodes), kMostEnds);
   const auto count = static_cast<double>(trials);
-  const double excess = hits - (chance * count);
-  return excess > least_lift * (1 - chance) * count &&
-         excess > 3 * std::sqrt(count * chance * (1 - chance));
+  double at_ends = 0;
+  double earlier = 0;
+  for (int64_t trial = 0; trial < trials; ++trial) {
+    const int64_t episode = episodes[trial * std::ssize(episodes) / trials];
+    const int64_t last = data.episode_ends[episode] - 1;
+    at_ends += ending_near(last, episode) / count;
+    earlier +=
+        ending_near(last - std::min(kEarlierRows, LengthOf(data, episode) - 1), episode) / count;
+  }
+  // A wanderer is stopped in outlying places more often than not, and was near them earlier too.
+  const double chance = std::max(anywhere, earlier);
+  const double excess = at_ends - chance;
+  return excess > least_lift * (1 - chance) &&
+         excess > 3 * std::sqrt(chance * (1 - chance) / count);
 }
 
 }  // namespace
@@ -150,7 +162,7 @@ std::vector<int64_t> FindDeadEnds(Dataset& data, const std::vector<Ending>& endi
   account("as time limits, by their episodes' length");
   std::erase_if(episodes, [&](int64_t i) { return endings[i] == Ending::kSuccess; });
   account("as successes, by their reward or success flag");
-  if (!episodes.empty() && !EndsFollowFromStates(data, episodes, timeouts_apart ? 0.05 : 0.4)) {
+  if (!episodes.empty() && !EndsFollowFromStates(data, episodes, timeouts_apart ? 0.1 : 0.4)) {
     episodes.clear();
   }
   account("as time limits, since other episodes carry on from such states");

@@ -51,7 +51,8 @@ void EstimatorSettings::Bind(SettingsTable& table) {
 SettingValues GaussianDefaults() {
   return {{"estimator.model", "gaussian"},      {"estimator.depth", "3"},
           {"estimator.embedding_size", "32"},   {"estimator.batch_size", "256"},
-          {"estimator.learning_rate", "0.001"}, {"estimator.polyak", "0.05"}};
+          {"estimator.learning_rate", "0.001"}, {"estimator.polyak", "0.05"},
+          {"estimator.updates", "24000"}};
 }
 
 }  // namespace empower

@@ -11,7 +11,7 @@ namespace empower {
 // The defaults are the `fast` preset.
 struct EstimatorSettings {
   std::string model = "cells";
-  int64_t updates = 24'000;
+  int64_t updates = 8000;
   int64_t threads = 2;
   double checkpoint_seconds = 20;
 

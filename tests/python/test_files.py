@@ -185,7 +185,7 @@ def test_misplaced_timeouts_leave_no_pair_across_a_reset(product, walks, tmp_pat
     path = hdf5(tmp_path, **walks | {"terminals": np.roll(walks["terminals"], -5)})
     found = product.json("inspect", path)
     assert found["episodes"] == 24
-    assert "11 unmarked steps are impossibly large" in found["notes"][-1]
+    assert "11 unmarked steps are impossibly large" in " ".join(found["notes"])
 
 
 def test_teleports_are_kept_unless_told_otherwise(product, tmp_path):

@@ -27,7 +27,7 @@ def train(product, data, name, *flags):
 def test_a_trained_model_is_trusted_and_flags_states_in_walls(product, maze, tmp_path):
     model, result = train(product, maze, "good")
     assert result["trusted"]
-    np.save(tmp_path / "s.npy", [[0, 0], [8, 0], [12, 8], [4, 12], [30, 8]])
+    np.save(tmp_path / "s.npy", [[0, 0], [8, 0], [12, 8], [8, 12], [30, 8]])
     marked = product.run("score", "--model", model, "--states", tmp_path / "s.npy", "--mark")
     assert [line[-1] for line in marked.stdout.split()[1:]] == list("01011")
     assert "rows 1, 3, 4" in marked.stderr

@@ -22,7 +22,7 @@ class ActionCode {
 
   // [rows, action size] -> [rows, size]
   at::Tensor Encode(const at::Tensor& actions) const;
-  // The inverse. A mixture of choices gives the likeliest, and whole numbers stay whole.
+  // The inverse. Whole numbers stay whole.
   at::Tensor Decode(const at::Tensor& codes) const;
 
   void Name(NamedTensors& tensors) const;

@@ -8,6 +8,19 @@
 #include "lib/nn/operations.h"
 
 namespace empower {
+namespace {
+
+// [rows, 1]: for each standardised state, a number in [0, 1) that is as good as random along a
+// path. Skills draw their moves by it, so they act as Ê assumes and a query still repeats.
+at::Tensor LotsOf(const at::Tensor& states) {
+  constexpr double kFrequency = 300;
+  return (states * at::arange(2, states.size(1) + 2).sqrt_())
+      .sum(1, true)
+      .mul_(kFrequency)
+      .remainder_(1);
+}
+
+}  // namespace
 
 FutureNetwork::FutureNetwork(const EstimatorSettings& settings, const SkillSet& skills,
                              TensorRng& rng)
@@ -76,9 +89,11 @@ at::Tensor CellNetworks::SkillActions(const at::Tensor& observations,
   std::vector<at::Tensor> actions;
   for (int64_t first = 0; first < observations.size(0); first += kSliceStates) {
     const Options options = skills.OptionsIn(observations.slice(0, first, first + kSliceStates));
-    const at::Tensor weights =
-        skills.Choose(options, chosen.slice(0, first, first + kSliceStates)).policy;
-    actions.push_back(skills.code.Decode((weights.mT() * options.moves).sum(1)) +
+    const at::Tensor odds =
+        skills.Choose(options, chosen.slice(0, first, first + kSliceStates)).policy.squeeze(1);
+    const at::Tensor lots = LotsOf(options.context.slice(1, 0, observations.size(1)));
+    const at::Tensor drawn = (odds.cumsum(1) <= lots).sum(1).clamp_max_(skills.move_count() - 1);
+    actions.push_back(skills.code.Decode(options.moves.index({at::arange(drawn.size(0)), drawn})) +
                       NanIfBad(options.context));
   }
   return at::cat(actions);

@@ -43,6 +43,9 @@ class Displacements {
   // [rows, lags × coordinates], each in units of its usual size when it is not 0, and clipped.
   at::Tensor operator()(const at::Tensor& rows) const;
 
+  // [lags × coordinates]: the factors that give those units.
+  const at::Tensor& scale() const { return scale_; }
+
  private:
   at::Tensor Raw(const at::Tensor& rows) const;
 

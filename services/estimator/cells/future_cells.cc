@@ -89,8 +89,12 @@ at::Tensor FutureCells::Places(const at::Tensor& observations) const {
 }
 
 at::Tensor FutureCells::Shares(const at::Tensor& observations, const at::Tensor& dead) const {
+  return SharesAt(Places(observations), dead);
+}
+
+at::Tensor FutureCells::SharesAt(const at::Tensor& places, const at::Tensor& dead) const {
   constexpr float kNever = -1e30F;
-  const at::Tensor logits = Nearness(Places(observations), centres).mul_(sharpness);
+  const at::Tensor logits = Nearness(places, centres).mul_(sharpness);
   if (dead.defined()) {
     logits.masked_fill_((at::arange(count()) >= live_count) != dead.unsqueeze(1), kNever);
   } else {

@@ -30,6 +30,8 @@ struct FutureCells {
   // [rows, cells], each row summing to 1, for states that are not dead ends unless `dead` [rows]
   // says so.
   at::Tensor Shares(const at::Tensor& observations, const at::Tensor& dead = {}) const;
+  // The same for places [rows, columns].
+  at::Tensor SharesAt(const at::Tensor& places, const at::Tensor& dead = {}) const;
   int64_t count() const { return centres.size(0); }
 
   void Name(NamedTensors& tensors) const;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <vector>
 
 #include "lib/nn/kernels.h"
@@ -61,13 +62,22 @@ class Head {
   const float* each = Values(view.hidden);
   auto* mixed = head.hidden.data_ptr<float>();
   std::fill_n(mixed, head.rows * size, 0);
-  for (int64_t row = 0; row < head.rows; ++row, weights += head.skills * moves, mixed += size) {
-    for (int64_t move = 0; move < moves; ++move, each += size) {
-      const float weight = weights[move];
-      if (weight == 0) continue;
-#pragma omp simd
-      for (int64_t j = 0; j < size; ++j) mixed[j] += weight * each[j];
+  // Most weights are 0. Listing the others first spares a branch that could not be predicted.
+  std::vector<int64_t> used(moves);
+  for (int64_t row = 0; row < head.rows; ++row) {
+    int64_t count = 0;
+    for (int64_t move = 0; move < moves; ++move) {
+      used[count] = move;
+      count += weights[move] != 0 ? 1 : 0;
     }
+    for (const int64_t move : std::span(used).first(count)) {
+      const float weight = weights[move];
+#pragma omp simd
+      for (int64_t j = 0; j < size; ++j) mixed[j] += weight * each[(move * size) + j];
+    }
+    weights += head.skills * moves;
+    each += moves * size;
+    mixed += size;
   }
 }
 

@@ -47,9 +47,11 @@ SkillSet::SkillSet(const ModelInfo& info, FutureCells future_cells, ActionCode a
                                          1 + EffectSize(cells), false),
                      rng, 0.3),
       effect_scale(at::ones({})),
-      critic(info.settings.Shape(FeatureCount(info, cells) + (2 * effect_size()) + 1,
-                                 info.settings.skills),
-             rng, 0.1),
+      landing(at::zeros({effect_size(), std::ssize(cells.columns)})),
+      critic(
+          info.settings.Shape(FeatureCount(info, cells) + (2 * effect_size()) + 1 + cells.count(),
+                              info.settings.skills),
+          rng, 0.1),
       indifference(at::ones({})) {}
 
 at::Tensor SkillSet::Features(const at::Tensor& observations) const {
@@ -88,12 +90,22 @@ Options SkillSet::OptionsIn(const at::Tensor& observations, const at::Tensor& ac
   Options options{.moves = moves.actions.clamp(-1, 1), .log_usage = moves.logits.log_softmax(1)};
   const at::Tensor displacements = Gated(effect_network.WithEach(sharpened, options.moves));
   const at::Tensor mean = displacements.mean(1);
-  options.effects = displacements.sub_(mean.unsqueeze(1)).mul_(effect_scale);
-  const at::Tensor size = options.effects.square().flatten(1).mean(1, true).sqrt_();
+  // An action's effect is tiny beside the future's extent. Networks are slow to find out that it
+  // acts as a shift of place, and underrate it meanwhile, so they are told where it lands.
+  const at::Tensor places = (Columns(features, cells.columns) + mean.mm(landing)).unsqueeze(1);
+  const auto effects_of = [&](const at::Tensor& each) {
+    const at::Tensor beyond = (each - mean.unsqueeze(1)).mul_(effect_scale > 0);
+    const at::Tensor shares = cells.SharesAt((places + beyond.matmul(landing)).flatten(0, 1));
+    return at::cat(
+        {beyond * effect_scale, shares.mul_(kShareGain).unflatten(0, {each.size(0), -1})}, 2);
+  };
+  options.effects = effects_of(displacements);
+  const at::Tensor size =
+      options.effects.slice(2, 0, effect_size()).square().flatten(1).mean(1, true).sqrt_();
   options.context = at::cat({features, mean, size}, 1);
   if (actions.defined()) {
     const at::Tensor own = Gated(effect_network(at::cat({sharpened, code.Encode(actions)}, 1)));
-    options.own_effect = (own - mean) * effect_scale;
+    options.own_effect = effects_of(own.unsqueeze(1)).squeeze(1);
   }
   return options;
 }
@@ -126,6 +138,7 @@ void SkillSet::Name(NamedTensors& tensors) const {
   move_network.Name("moves", tensors);
   effect_network.Name("effects", tensors);
   tensors["effects.scale"] = effect_scale;
+  tensors["effects.landing"] = landing;
   critic.Name("critic", tensors);
   tensors["critic.indifference"] = indifference;
 }

@@ -13,11 +13,13 @@ namespace empower {
 
 // What an agent could do in each of n states.
 struct Options {
-  at::Tensor moves;       // [n, M, action code]: actions like those that the log takes there.
-  at::Tensor log_usage;   // [n, M]: ln of how often it takes each.
-  at::Tensor effects;     // [n, M, E]: how far each shifts the future, beyond the moves' mean.
+  at::Tensor moves;      // [n, M, action code]: actions like those that the log takes there.
+  at::Tensor log_usage;  // [n, M]: ln of how often it takes each.
+  // [n, M, E + C]: how far each shifts the future beyond the moves' mean, and the shares in the
+  // cells of the place where it lands.
+  at::Tensor effects;
   at::Tensor context;     // [n, context size]: the state, that mean, and the effects' size.
-  at::Tensor own_effect;  // [n, E]: of the action that was given, if one was.
+  at::Tensor own_effect;  // [n, E + C]: of the action that was given, if one was.
 };
 
 // The K skills. Three networks give a state's M moves, each move's effect on the future's columns,
@@ -45,7 +47,7 @@ struct SkillSet {
   Options OptionsIn(const at::Tensor& observations, const at::Tensor& actions = {}) const;
 
   struct Choice {
-    at::Tensor policy;  // [n, K, M]: each skill's weights on the moves. It takes their mean.
+    at::Tensor policy;  // [n, K, M]: how likely each skill is to take each move.
     // [n, K], from 0 to 1: how nearly the given action is what each skill would do.
     at::Tensor agreement;
     at::Tensor usual_agreement;  // [n, K]: its mean over the log's actions.
@@ -55,7 +57,6 @@ struct SkillSet {
 
   int64_t move_count() const { return anchors.size(0); }
   int64_t effect_size() const { return effect_network.shape().outputs - 1; }
-  int64_t context_size() const { return critic.shape().inputs - effect_size(); }
 
   void Name(NamedTensors& tensors) const;
 
@@ -66,6 +67,8 @@ struct SkillSet {
   Mlp move_network;
   Mlp effect_network;
   at::Tensor effect_scale;  // Makes the effects' size about 1, or 0 if the log shows no control.
+  at::Tensor landing;  // [E, future columns]: from displacements to the change of place after the
+                       // last lag.
   Mlp critic;
   at::Tensor indifference;  // Values that differ by less count as equal.
 };

@@ -12,11 +12,11 @@ namespace empower {
 namespace {
 
 constexpr int64_t kBlockStretches = 32;
-constexpr int64_t kMostStretches = 4096;
+constexpr int64_t kMostStretches = 1024;
 constexpr int64_t kUsesOfAStretch = 4;
 // Every step shows a skill something of how actions matter. With much more weight on steps that it
 // would not take, temporal differences diverge where the log is thin.
-constexpr double kLeastWeight = 0.3;
+constexpr double kLeastWeight = 0.7;
 // Effects under this share of their mean size count as no control, for sampling only.
 constexpr double kLittleControl = 0.2;
 

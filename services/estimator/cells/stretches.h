@@ -14,7 +14,7 @@ namespace empower {
 struct Stretches {
   static constexpr int64_t kSteps = 4;
   // The updates that a round serves.
-  static constexpr int64_t kRoundUpdates = 512;
+  static constexpr int64_t kRoundUpdates = 128;
 
   // Stretches that begin at `starts`. They may run over an episode's end. The last three members
   // need `with_choices`.

@@ -210,7 +210,10 @@ absl::StatusOr<std::unique_ptr<EstimateTrainer>> SolveTable(const Dataset& data,
   const at::Tensor shares = at::block_diag({table.cells.Shares(table.states), at::ones({1, 1})});
   const at::Tensor cell_rewards =
       CellGraph(undying, table.cells, settings.discount).SkillRewards(settings.skills, rng);
-  const at::Tensor rewards = shares.mm(at::pad(cell_rewards, {0, 1}, "constant", -2).t());
+  // An end that was not logged is a future too, which each skill rates like some cell at random.
+  const at::Tensor unlogged =
+      cell_rewards.gather(1, rng.Below(cell_rewards.size(1), {settings.skills, 1}));
+  const at::Tensor rewards = shares.mm(at::cat({cell_rewards, unlogged}, 1).t());
   const at::Tensor best = BestChoices(edges, rewards, choices, settings.discount, stop);
 
   // V = P ((1 − γ) shares + γ V), for each skill's own matrix P of steps.
