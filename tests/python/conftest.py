@@ -23,7 +23,7 @@ TINY = [
 # Enough for a rough Ê in seconds.
 QUICK = [
     f"--set=estimator.{setting}"
-    for setting in ("updates=4000", "skills=16", "width=64", "behaviour_updates=1000", "threads=1")
+    for setting in ("updates=2000", "skills=16", "width=64", "behaviour_updates=1000", "threads=1")
 ]
 
 

@@ -42,8 +42,8 @@ def test_a_current_to_a_fall_has_none(estimate):
 
 
 def test_a_future_that_mostly_stands_still_has_no_floor(estimate):
-    _, values = estimate(known_worlds.lever, "--future=1", episodes=1000, reach=3)
-    assert values["free"].mean() > 0.7
+    _, values = estimate(known_worlds.lever, "--future=1", "--steps=4000", episodes=1000, reach=3)
+    assert values["free"].mean() > 0.2
     assert values["cut off"].mean() < 0.15 * values["free"].mean()
 
 

@@ -6,7 +6,20 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
 
+from empower import Client
 from empower.wrappers import EmpowermentBonus, VectorEmpowermentBonus
+
+import known_worlds
+
+
+@pytest.fixture(scope="module")
+def client(product, tmp_path_factory):
+    """Of a model whose data covers the diagonal up to (20, 20)."""
+    data = tmp_path_factory.mktemp("floor") / "d.npz"
+    np.savez(data, **known_worlds.resting(np.random.default_rng(0), episodes=300).log)
+    product.train(data, data.with_suffix(""), "--steps=300")
+    with product.serve(data.with_suffix("")) as server, Client(server["grpc"]) as connection:
+        yield connection
 
 
 class Diagonal(gymnasium.Env):

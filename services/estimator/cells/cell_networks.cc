@@ -14,7 +14,7 @@ namespace {
 // path. Skills draw their moves by it, so they act as Ê assumes and a query still repeats.
 at::Tensor LotsOf(const at::Tensor& states) {
   constexpr double kFrequency = 300;
-  return (states * at::arange(2, states.size(1) + 2).sqrt_())
+  return (states * at::arange(2, states.size(1) + 2).sqrt())
       .sum(1, true)
       .mul_(kFrequency)
       .remainder_(1);
