@@ -3,6 +3,7 @@
 It is from `empower demo --env pointmaze-medium --episodes 2 --steps 400` with its settings.yaml.
 fixtures/v2 adds that run's replay store at version 2, and a tiny expert.
 fixtures/v3 is a SUPE run on the same data and model: replay version 3, policy and run.json 2.
+fixtures/v4 has estimator version 2: tiny cell models of that data and of a grid, with their scores.
 """
 
 import csv
@@ -16,11 +17,18 @@ STORED = Path(__file__).parents[1] / "fixtures/v1"
 DATA = "pointmaze-medium-navigate.npz"
 
 
-def test_a_stored_model_gives_its_recorded_scores(product):
-    scores = product.score(STORED / "model.safetensors", STORED / DATA)
-    np.testing.assert_allclose(
-        scores[:20], np.loadtxt(STORED / "scores.csv", skiprows=1), atol=1e-4
-    )
+@pytest.mark.parametrize(
+    ("model", "data", "scores"),
+    [
+        ("v1/model", f"v1/{DATA}", "v1/scores"),
+        ("v4/cells", f"v1/{DATA}", "v4/cells"),
+        ("v4/table", "v4/grid.npz", "v4/table"),
+    ],
+)
+def test_a_stored_model_gives_its_recorded_scores(product, model, data, scores):
+    values = product.score(STORED.parent / f"{model}.safetensors", STORED.parent / data)
+    expected = np.loadtxt(STORED.parent / f"{scores}.csv", skiprows=1)
+    np.testing.assert_allclose(values[:20], expected, atol=1e-4)
 
 
 def test_a_stored_model_is_extended_as_the_kind_that_it_is(product, tmp_path):
