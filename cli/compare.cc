@@ -10,6 +10,7 @@
 #include "lib/report/comparison_pictures.h"
 #include "lib/report/comparison_report.h"
 #include "lib/report/page.h"
+#include "services/estimator/training.h"
 #include "services/learner/run_folder.h"
 #include "services/replay/journal.h"
 #include "services/replay/offline_data.h"
@@ -43,7 +44,8 @@ absl::Status CheckFolder(const RunCommand& shared, const fs::path& store) {
 // `train` would extend a model that runs already depend on.
 absl::Status TrainOwnModel(const RunCommand& shared, bool in_use, const std::stop_token& stop) {
   if (in_use && !shared.overwrite && fs::exists(shared.model_path())) {
-    ASSIGN_OR_RETURN(const Settings settings, shared.run.settings.Resolve());
+    ASSIGN_OR_RETURN(const Settings settings,
+                     shared.run.settings.Resolve("", DefaultsToContinue(shared.model_path())));
     ASSIGN_OR_RETURN(const Model model, Model::Load(shared.model_path(), "cpu"));
     RETURN_IF_ERROR(CheckResumable(
         shared.run.out, {{"estimator.updates", absl::StrCat(model.info().updates_done)}},

@@ -16,15 +16,16 @@ def record(name: str, steps: int, seed: int, path: str) -> None:
     rows = []
     for _ in range(steps):
         action = env.action_space.sample()
-        following, _, terminated, truncated, _ = env.step(action)
-        rows.append((observation, action, following, terminated, truncated))
+        following, reward, terminated, truncated, _ = env.step(action)
+        rows.append((observation, action, following, reward, terminated, truncated))
         observation = env.reset()[0] if terminated or truncated else following
-    observations, actions, next_observations, terminals, timeouts = zip(*rows, strict=True)
+    observations, actions, next_observations, rewards, terminals, timeouts = zip(*rows, strict=True)
     np.savez(
         path,
         observations=observations,
         actions=actions,
         next_observations=next_observations,
+        rewards=rewards,  # Only to tell a success from a failure.
         terminals=terminals,
         timeouts=timeouts,
     )

@@ -65,7 +65,9 @@ class Cast {
   // The values of a role that is only evidence, or none unless it has one number for each row.
   std::vector<float> Evidence(Role role) {
     if (Keys(role).size() != 1) return {};
-    return ColumnOrNothing(file_, Keys(role)[0], rows_);
+    std::vector<float> values = ColumnOrNothing(file_, Keys(role)[0], rows_);
+    if (!values.empty()) used_.push_back(Keys(role)[0]);
+    return values;
   }
 
   std::vector<std::string> Notes() const {

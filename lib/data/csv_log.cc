@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 #include <re2/re2.h>
 
@@ -129,6 +130,9 @@ absl::StatusOr<std::vector<std::string>> Plan::Notes(const std::vector<std::stri
       notes.push_back(absl::StrCat(what, ": ", absl::StrJoin(NamesOf(*columns, names), ", ")));
     }
   }
+  for (const Indices* evidence : {&rewards, &successes}) {
+    if (evidence->size() == 1) unused[evidence->front()].clear();
+  }
   std::erase(unused, "");
   if (!unused.empty()) notes.push_back("ignored: " + absl::StrJoin(unused, ", "));
   return notes;
@@ -219,7 +223,14 @@ class ActionCells {
 
 std::vector<int64_t> ObservationColumns(const std::vector<std::string>& names) {
   const Indices named = ColumnsOf(Role::kObservation, names);
-  return named.empty() ? ColumnsOf(Role::kUnknown, names) : named;
+  if (!named.empty()) return named;
+  Indices others = ColumnsOf(Role::kUnknown, names);
+  // Unlike `success`, `is_success` may be part of the state as well as evidence on its end.
+  for (const int64_t column : ColumnsOf(Role::kSuccess, names)) {
+    if (absl::StartsWithIgnoreCase(names[column], "is")) others.push_back(column);
+  }
+  std::ranges::sort(others);
+  return others;
 }
 
 absl::Status AddCells(CsvReader& csv, const std::vector<int64_t>& columns, FloatRows& rows) {

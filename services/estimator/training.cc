@@ -7,6 +7,7 @@
 #include <cmath>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "lib/base/progress.h"
 #include "lib/base/threads.h"
@@ -77,11 +78,14 @@ absl::StatusOr<std::optional<Earlier>> EarlierWork(const TrainingJob& job,
 }
 
 // The Gaussian model's skills would interpolate between such actions, which means nothing.
-bool AreCategories(const Matrix& choices) {
-  constexpr int64_t kMostCategories = 32;
-  return choices.rows() > 1 && choices.rows() <= kMostCategories &&
-         std::ranges::all_of(choices.values,
-                             [](float value) { return value == std::round(value); });
+bool AreCategories(const Matrix& actions) {
+  constexpr size_t kMostCategories = 32;
+  std::set<float> values;
+  for (const float value : actions.values) {
+    values.insert(value);
+    if (value != std::round(value) || values.size() > kMostCategories) return false;
+  }
+  return values.size() > 1;
 }
 
 // Ê of `count` of the dataset's states, the same ones each time.
@@ -185,7 +189,7 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
                  .data_id = data.Id(),
                  .dead_ends = std::ssize(data.dead_ends),
                  .seed = job.seed};
-  if (job.settings.is_gaussian() && AreCategories(data.Choices()))
+  if (job.settings.is_gaussian() && AreCategories(data.actions))
     return Invalid("the actions are discrete, which needs estimator.model=cells");
   ASSIGN_OR_RETURN(const std::optional<Earlier> earlier, EarlierWork(job, info));
   if (earlier.has_value() && earlier->is_final) return Model::FromFile(earlier->file, job.device);

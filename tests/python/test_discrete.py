@@ -44,10 +44,11 @@ def test_a_closed_room_has_the_log_of_its_size(product, tmp_path):
     np.testing.assert_allclose(values, world.truth["all"], rtol=0.15, atol=0.1)
 
 
-def test_luck_in_a_table_is_not_control(product, tmp_path):
+@pytest.mark.parametrize(("places", "choices", "rows"), [(12, 4, 5000), (50, 64, 600)])
+def test_luck_in_a_table_is_not_control(product, tmp_path, places, choices, rows):
     rng = np.random.default_rng(0)
-    states, actions = rng.integers(12, size=5000), rng.integers(4, size=5000)
-    np.savez(tmp_path / "d.npz", observations=states, actions=actions, timeouts=np.zeros(5000))
+    states, actions = rng.integers(places, size=rows), rng.integers(choices, size=rows)
+    np.savez(tmp_path / "d.npz", observations=states, actions=actions, timeouts=np.zeros(rows))
     _, result = trained(product, tmp_path / "d.npz")
     assert not result["found_control"]
     assert result["mean_empowerment"] < 0.02
@@ -100,7 +101,27 @@ def test_frozen_lake_has_none_in_its_holes_and_less_beside_them(product, tmp_pat
     assert result["dead_ends"] > 5000
     assert values[0] > values[6] > 0.1
     if final_states:
-        assert values[[5, 7, 11, 12, 15]].max() < 1e-4
+        assert values[[5, 7, 11, 12]].max() < 1e-4
+        assert values[15] > 0.1  # The goal ends episodes too, but is no trap.
+
+
+def test_an_action_that_is_seen_only_as_it_ends_episodes_is_a_choice(product, tmp_path):
+    """On a ring of four places, `jump` is fatal at place 0, and no state is logged after it."""
+    rng, rows = np.random.default_rng(0), [("place", "action", "terminal")]
+    for _ in range(200):
+        place = 2
+        while place != 0 or rng.random() < 0.3:
+            step = rng.choice([-1, 1])
+            rows.append((place, "left" if step < 0 else "right", 0))
+            place = (place + step) % 4
+        rows.append((0, "jump", 1))
+    with (tmp_path / "d.csv").open("w") as file:
+        csv.writer(file).writerows(rows)
+    model, _ = trained(product, tmp_path / "d.csv", "--terminals=dead-end")
+    with product.serve(model) as server, Client(server["grpc"]) as client:
+        jump = client.info().action_names.index("jump")
+        assert jump in client.skill_actions([0], np.arange(50))
+        assert jump not in client.skill_actions([2], np.arange(50))
 
 
 def test_cartpole_has_none_once_fallen_and_its_skills_can_be_played(product, tmp_path):

@@ -100,3 +100,8 @@ def test_csv_and_minari_agree_with_arrays(product, inspect, river, tmp_path):
             file[f"episode_{number}/terminations"] = river["terminals"][rows[1:]]
             file[f"episode_{number}/truncations"] = river["timeouts"][rows[1:]]
     assert product.json("inspect", tmp_path / "d.h5")["dead_ends"] == expected
+
+
+def test_is_success_stays_part_of_a_state_without_named_columns(product, tmp_path):
+    (tmp_path / "d.csv").write_text("x,is_success,action,done\n0,0,0.5,0\n1,0,0.2,0\n2,1,0.1,1\n")
+    assert "observations: x, is_success" in product.json("inspect", tmp_path / "d.csv")["notes"]
