@@ -79,6 +79,7 @@ def test_the_robots_files_are_checked_and_their_absence_is_explained(product, he
 def test_a_users_mujoco_model_is_learned(product, here):
     settings = [*LEARNER, *SHORT, "run.offline_updates=2500", "run.final_episodes=40"]
     settings.append("learner.online_fraction=0")  # Or else the result would depend on timing.
+    settings.append("learner.bonus_weight=0")  # So tiny an estimator gives only noise.
     flags = ["--env=./puck.yaml", "--steps=1000", "--episodes=200", *TINY, "--set", *settings]
     assert product.json("demo", *flags)["success"] >= 0.25
     assert product.json("eval", "--run=runs/demo-puck", "--episodes=1")["episodes"] == 1
