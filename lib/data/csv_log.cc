@@ -222,7 +222,7 @@ class ActionCells {
 }  // namespace
 
 std::vector<int64_t> ObservationColumns(const std::vector<std::string>& names) {
-  const Indices named = ColumnsOf(Role::kObservation, names);
+  Indices named = ColumnsOf(Role::kObservation, names);
   if (!named.empty()) return named;
   Indices others = ColumnsOf(Role::kUnknown, names);
   // Unlike `success`, `is_success` may be part of the state as well as evidence on its end.
