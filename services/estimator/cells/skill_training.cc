@@ -69,7 +69,8 @@ void FitEffects(const Fitting& fitting, bool control, SkillSet& skills) {
   skills.landing /= motion.scale().unsqueeze(1);
   const at::Tensor effects = skills.OptionsIn(Sample(fitting, fitting.log.observations))
                                  .effects.slice(2, 0, skills.effect_size());
-  const at::Tensor by_lag = effects.square().mean({0, 1}).view({std::ssize(kLags), -1}).mean(1);
+  const at::Tensor by_lag =
+      effects.square().flatten(0, 1).mean(0).view({std::ssize(kLags), -1}).mean(1);
   skills.effect_scale.copy_((by_lag.max() + 1e-8).rsqrt() * (control ? 1 : 0));
 }
 
