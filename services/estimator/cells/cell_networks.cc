@@ -59,9 +59,7 @@ CellNetworks::CellNetworks(const ModelInfo& info, SkillSet skill_set, at::Tensor
       futures(FutureNetwork(info.settings, skills, rng).Clone()) {}
 
 at::Tensor CellNetworks::LogReach(const at::Tensor& context) const {
-  const int64_t first = skills.cells.scaler.Varying().size(1);
-  const at::Tensor shares = context.slice(1, first, first + reach.size(0));
-  return (shares.mm(reach) / shares.sum(1, true)).add_(1e-6).log_();
+  return skills.SharesIn(context).mm(reach).add_(1e-6).log_();
 }
 
 SkillView CellNetworks::ViewOf(const FutureNetwork& network, const at::Tensor& context,
@@ -91,7 +89,7 @@ at::Tensor CellNetworks::SkillActions(const at::Tensor& observations,
     const Options options = skills.OptionsIn(observations.slice(0, first, first + kSliceStates));
     const at::Tensor odds =
         skills.Choose(options, chosen.slice(0, first, first + kSliceStates)).policy.squeeze(1);
-    const at::Tensor lots = LotsOf(options.context.slice(1, 0, observations.size(1)));
+    const at::Tensor lots = LotsOf(skills.StatesIn(options.context));
     const at::Tensor drawn = (odds.cumsum(1) <= lots).sum(1).clamp_max_(skills.move_count() - 1);
     actions.push_back(skills.code.Decode(options.moves.index({at::arange(drawn.size(0)), drawn})) +
                       NanIfBad(options.context));

@@ -58,6 +58,14 @@ at::Tensor SkillSet::Features(const at::Tensor& observations) const {
   return at::cat({cells.scaler(observations), cells.Shares(observations).mul_(kShareGain)}, 1);
 }
 
+at::Tensor SkillSet::StatesIn(const at::Tensor& features) const {
+  return features.slice(1, 0, cells.scaler.Varying().size(1));
+}
+
+at::Tensor SkillSet::SharesIn(const at::Tensor& features) const {
+  return features.narrow(1, StatesIn(features).size(1), cells.count()) / kShareGain;
+}
+
 at::Tensor SkillSet::Sharpened(const at::Tensor& features) const {
   if (octaves == 0) return features;
   const int64_t count = std::ssize(cells.columns);

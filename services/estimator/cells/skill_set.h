@@ -30,7 +30,10 @@ struct SkillSet {
 
   // The standardised observations and their shares in the cells.
   at::Tensor Features(const at::Tensor& observations) const;
-  // Those with waves of the future's columns: what the networks of moves and effects take.
+  // Those two parts of features, or of a context, which begins with them.
+  at::Tensor StatesIn(const at::Tensor& features) const;
+  at::Tensor SharesIn(const at::Tensor& features) const;
+  // Features with waves of the future's columns: what the networks of moves and effects take.
   at::Tensor Sharpened(const at::Tensor& features) const;
 
   struct Moves {
