@@ -5,11 +5,10 @@ channels:
   - nodefaults
 dependencies:
   # Toolchain
-  - gxx=15.3
+  - gxx=16.2
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
-  - mold=2.40.4
   - pkg-config=0.29.2
   - cuda-version=13
   - cuda-nvcc
@@ -40,5 +39,5 @@ dependencies:
   - tbb-devel=2023.1
   - benchmark=1.9.5
   # Tests
-  - python=3.12
+  - python=3.14
   - pip

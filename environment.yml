@@ -5,11 +5,10 @@ channels:
   - nodefaults
 dependencies:
   # Toolchain
-  - gxx=15.3
+  - gxx=16.2
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
-  - mold=2.40.4
   - pkg-config=0.29.2
   # Core libraries
   - libtorch=2.14.1=cpu_mkl*
@@ -40,5 +39,5 @@ dependencies:
   - clang-22=22.1.0
   - buf=1.66.0
   - shellcheck=0.11.0
-  - python=3.12
+  - python=3.14
   - pip

@@ -114,7 +114,7 @@ int RunCommandLine(const std::vector<CommandEntry>& commands, int argc, char** a
     sub->callback([&chosen, &command] { chosen = command.get(); });
   }
 
-  if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
+  if (argc > 1 && argv[1][0] != '-' && !std::ranges::contains(names, argv[1])) {
     Conclude(UnknownName("command", argv[1], names), false);
     return 2;
   }

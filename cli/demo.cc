@@ -25,8 +25,8 @@ std::string DefaultFolder(const World& world) {
   const bool taken = std::ranges::any_of(built_in, [&](const std::string& other) {
     return other != world.spec().name && fs::exists(DataPath(shared, **FindWorld(other)));
   });
-  return taken || fs::exists(own) || std::ranges::count(built_in, world.spec().name) == 0 ? own
-                                                                                          : shared;
+  return taken || fs::exists(own) || !std::ranges::contains(built_in, world.spec().name) ? own
+                                                                                         : shared;
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ absl::StatusOr<Result> InspectCommand::Run(const std::stop_token& stop) const {
       absl::StrFormat("%s: dataset %s, %d transitions in %d episodes of %d to %d steps\n", data, id,
                       transitions, lengths.size(), shortest - 1, longest - 1);
   std::vector<std::string> notes = dataset.notes;
-  notes.insert(notes.end(), dataset.judgements.begin(), dataset.judgements.end());
+  notes.append_range(dataset.judgements);
   if (!dataset.action_names.empty())
     notes.push_back("actions, numbered from 0: " + absl::StrJoin(dataset.action_names, ", "));
   for (const std::string& note : notes) absl::StrAppend(&text, "  ", note, "\n");

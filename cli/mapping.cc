@@ -42,7 +42,7 @@ absl::StatusOr<std::vector<int64_t>> AxesOf(const std::string& asked, const Plac
       placed.world != nullptr ? placed.world->spec().position_columns : info.position_columns;
   std::vector<int64_t> axes = position.empty() ? info.layout.future_columns : position;
   for (const int64_t column : {int64_t{0}, std::min<int64_t>(1, info.observation_size - 1)}) {
-    if (std::ranges::count(axes, column) == 0) axes.push_back(column);
+    if (!std::ranges::contains(axes, column)) axes.push_back(column);
   }
   axes.resize(2);
   if (position.empty()) std::ranges::sort(axes);

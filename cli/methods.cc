@@ -28,7 +28,7 @@ absl::StatusOr<std::vector<std::string>> MethodAssignments(std::string_view meth
   const std::string name = absl::StrReplaceAll(absl::AsciiStrToLower(method), {{" ", ""}});
   const std::string plain = absl::StrReplaceAll(name, {{"crl+rnd", "rnd"}});
   for (const std::string& word : std::vector<std::string>(absl::StrSplit(plain, '+'))) {
-    if (!meanings.contains(word) && word.find('=') == std::string::npos) {
+    if (!meanings.contains(word) && !word.contains('=')) {
       std::vector<std::string> known;
       known.reserve(meanings.size());
       for (const auto& [known_word, meaning] : meanings) known.push_back(known_word);

@@ -29,7 +29,7 @@ std::vector<std::vector<int64_t>> MapAxes(const ModelInfo& info,
                                           const std::vector<int64_t>& first) {
   std::vector<std::vector<int64_t>> axes = {first};
   std::vector<int64_t> rest = info.layout.future_columns;
-  std::erase_if(rest, [&](int64_t column) { return std::ranges::count(first, column) > 0; });
+  std::erase_if(rest, [&](int64_t column) { return std::ranges::contains(first, column); });
   for (size_t i = 0; i < rest.size() && axes.size() < kMostMaps; i += 2)
     axes.push_back(i + 1 < rest.size() ? std::vector{rest[i], rest[i + 1]}
                                        : std::vector{first[0], rest[i]});
@@ -45,15 +45,14 @@ std::vector<std::pair<std::string, std::string>> ModelFacts(const ModelInfo& inf
                        absl::StrCat(layout.live_cells + layout.dead_cells, " cells over ",
                                     Labels(info, layout.future_columns)));
     std::vector<int64_t> idle = info.FutureColumns();
-    std::erase_if(idle, [&](int64_t column) {
-      return std::ranges::count(layout.future_columns, column) > 0;
-    });
+    std::erase_if(
+        idle, [&](int64_t column) { return std::ranges::contains(layout.future_columns, column); });
     if (!idle.empty()) facts.emplace_back("Left out, as no action moves them", Labels(info, idle));
     if (layout.choices > 0) facts.emplace_back("Discrete actions", absl::StrCat(layout.choices));
     if (layout.states > 0)
       facts.emplace_back("Discrete states", absl::StrCat(layout.states, ", solved exactly"));
   }
-  std::ranges::move(info.verdict.Answers(), std::back_inserter(facts));
+  facts.append_range(info.verdict.Answers());
   return facts;
 }
 

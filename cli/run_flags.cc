@@ -32,7 +32,7 @@ absl::StatusOr<Settings> RunFlags::Resolve(bool afresh) const {
   if (!method.empty()) {
     ASSIGN_OR_RETURN(meant, MethodAssignments(method));
   }
-  all.assignments.insert(all.assignments.end(), meant.begin(), meant.end());
+  all.assignments.append_range(meant);
   if (!task.empty()) all.assignments.push_back("run.task=" + task);
   if (steps > 0) all.assignments.push_back(absl::StrCat("run.env_steps=", steps));
   SettingValues defaults;

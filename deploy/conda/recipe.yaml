@@ -27,11 +27,11 @@ build:
 
 requirements:
   build:
-    - gcc_linux-64 15.3.*
-    - gxx_linux-64 15.3.*
+    - gcc_linux-64 16.2.*
+    - gxx_linux-64 16.2.*
     - sysroot_linux-64 2.34.*
     - ccache
-    - cmake >=3.28
+    - cmake >=4.4
     - ninja
     - pkg-config
     - if: device == "cuda"

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.23)
+cmake_minimum_required(VERSION 4.4)
 project(score_one CXX)
 
 find_package(empower 0.1 REQUIRED)

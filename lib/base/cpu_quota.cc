@@ -30,7 +30,7 @@ std::optional<double> CpuQuota(std::string_view groups, const fs::path& root) {
     const std::vector<std::string> parts = absl::StrSplit(line, absl::MaxSplits(':', 2));
     if (parts.size() != 3) continue;
     const std::vector<std::string> controllers = absl::StrSplit(parts[1], ',');
-    if (!parts[1].empty() && std::ranges::count(controllers, "cpu") == 0) continue;
+    if (!parts[1].empty() && !std::ranges::contains(controllers, "cpu")) continue;
     const fs::path mount = parts[1].empty() ? root : root / "cpu";
     // A container may see its own group at the top, whatever the path says.
     for (fs::path group = fs::path(parts[2]).relative_path();; group = group.parent_path()) {

@@ -10,7 +10,7 @@
 namespace empower {
 
 inline void Append(std::vector<float>& values, std::span<const float> more) {
-  values.insert(values.end(), more.begin(), more.end());
+  values.append_range(more);
 }
 
 // Rows of float32, one after another: how numbers travel where LibTorch is not needed.

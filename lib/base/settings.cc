@@ -21,7 +21,7 @@ namespace {
 absl::Status Flatten(const YAML::Node& mapping, const std::string& section, SettingValues& values) {
   for (const auto& item : mapping) {
     const std::string key = section + item.first.Scalar();
-    const bool is_section = section.empty() && !key.empty() && key.find('.') == std::string::npos;
+    const bool is_section = section.empty() && !key.empty() && !key.contains('.');
     if (is_section && (item.second.IsMap() || item.second.IsNull())) {
       RETURN_IF_ERROR(Flatten(item.second, key + ".", values));
     } else if (!item.second.IsScalar()) {
@@ -91,7 +91,7 @@ bool SettingsTable::Entry::Parse(std::string_view text) const {
           },
           [&](bool* target) { return absl::SimpleAtob(text, target); },
           [&](std::string* target) {
-            return store(std::ranges::count(choices, text) > 0, target, text);
+            return store(std::ranges::contains(choices, text), target, text);
           }},
       field);
 }

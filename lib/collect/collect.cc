@@ -20,7 +20,7 @@ constexpr std::array kArrays = {&Dataset::observations, &Dataset::actions, &Data
 template <typename Values>
 void AddRow(Matrix& matrix, const Values& row) {
   matrix.columns = std::ssize(row);
-  matrix.values.insert(matrix.values.end(), row.begin(), row.end());
+  matrix.values.append_range(row);
 }
 
 // One episode, or nothing if the simulator became unstable.

@@ -33,7 +33,7 @@ class Cast {
     }
     // `state` beside `observations` is something else, such as the simulator's.
     std::vector<std::string>& observations = keys_by_role_[Role::kObservation];
-    if (std::ranges::count(observations, "observations") > 0) observations = {"observations"};
+    if (std::ranges::contains(observations, "observations")) observations = {"observations"};
   }
 
   const std::vector<std::string>& Keys(Role role) { return keys_by_role_[role]; }
@@ -48,7 +48,7 @@ class Cast {
   }
 
   absl::StatusOr<ArrayReader> Open(const std::string& key, const std::string& what) {
-    if (std::ranges::count(keys_, key) == 0) {
+    if (!std::ranges::contains(keys_, key)) {
       const auto shown = std::span(keys_).first(std::min<size_t>(keys_.size(), 20));
       return Invalid(path_, " has no array '", key, "'; it has: ", absl::StrJoin(shown, ", "));
     }
@@ -74,7 +74,7 @@ class Cast {
     std::vector<std::string> notes = notes_;
     std::vector<std::string> unused = keys_;
     std::erase_if(unused,
-                  [&](const std::string& key) { return std::ranges::count(used_, key) > 0; });
+                  [&](const std::string& key) { return std::ranges::contains(used_, key); });
     if (!unused.empty()) notes.push_back("ignored: " + absl::StrJoin(unused, ", "));
     return notes;
   }

@@ -32,7 +32,7 @@ size_t EndOfCell(std::string_view text, size_t at, char separator, bool has_quot
 // Reuses the strings in `cells`. Runs of spaces count as one separator.
 void Split(std::string_view text, char separator, std::vector<std::string>& cells) {
   if (separator == ' ') text = absl::StripAsciiWhitespace(text);
-  const bool has_quotes = text.find('"') != std::string_view::npos;
+  const bool has_quotes = text.contains('"');
   size_t count = 0;
   for (size_t begin = 0, end = 0; end <= text.size(); ++end) {
     end = EndOfCell(text, begin, separator, has_quotes);
@@ -159,8 +159,8 @@ absl::Status CsvReader::FindHeader() {
     const Row& row = ahead_.front();
     certain = CountFilled(row.cells) >= std::max<int64_t>(widest - 1, 2) &&
               std::ranges::any_of(row.cells, NamesAStateOrAction);
-    const bool from_pandas = !has_header_ && IsCounting(row.cells) && ahead_.size() > 1 &&
-                             ahead_[1].text.find('.') != std::string::npos;
+    const bool from_pandas =
+        !has_header_ && IsCounting(row.cells) && ahead_.size() > 1 && ahead_[1].text.contains('.');
     const bool numbers = 2 * CountNumbers(row.cells) > CountFilled(row.cells);
     if (numbers && !certain && !from_pandas && !row.text.starts_with('#')) break;
     if (CountFilled(row.cells) == 0) continue;

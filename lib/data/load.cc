@@ -21,7 +21,7 @@ namespace empower {
 namespace {
 
 bool HasExtension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
-  return std::ranges::count(extensions, absl::AsciiStrToLower(path.extension().string())) > 0;
+  return std::ranges::contains(extensions, absl::AsciiStrToLower(path.extension().string()));
 }
 
 bool IsCsv(const fs::path& path) { return HasExtension(path, {".csv", ".tsv", ".txt"}); }
@@ -115,7 +115,7 @@ absl::StatusOr<Dataset> LoadDataset(const std::string& source, const DataOptions
     return UnknownName("value of --jumps", options.jumps, {"auto", "cut", "keep"});
   }
   if (const std::vector<std::string> meanings = {"auto", "dead-end", "timeout", "success"};
-      std::ranges::count(meanings, options.terminals) == 0) {
+      !std::ranges::contains(meanings, options.terminals)) {
     return UnknownName("value of --terminals", options.terminals, meanings);
   }
   ASSIGN_OR_RETURN(const fs::path path, Locate(source, stop));

@@ -80,8 +80,8 @@ absl::Status AppendEpisode(const Matrix& observations, const Matrix& actions, Lo
 void AppendEnding(const ArrayFile& file, const std::string& group,
                   const std::vector<std::string>& keys, int64_t steps, Log& log) {
   const auto column = [&](const char* key) {
-    return std::ranges::count(keys, key) > 0 ? ColumnOrNothing(file, group + key, steps)
-                                             : std::vector<float>();
+    return std::ranges::contains(keys, key) ? ColumnOrNothing(file, group + key, steps)
+                                            : std::vector<float>();
   };
   const auto ends_with = [&](const char* flags) {
     const std::vector<float> values = column(flags);

@@ -111,7 +111,7 @@ absl::StatusOr<std::vector<int64_t>> ParseColumns(std::string_view list,
     ASSIGN_OR_RETURN(const std::vector<int64_t> matches,
                      Match(absl::StripAsciiWhitespace(item), names));
     for (const int64_t column : matches) {
-      if (std::ranges::count(columns, column) > 0) return Invalid("'", item, "' is listed twice");
+      if (std::ranges::contains(columns, column)) return Invalid("'", item, "' is listed twice");
       columns.push_back(column);
     }
   }

@@ -61,7 +61,7 @@ absl::StatusOr<std::vector<uint64_t>> Sender::Deliver(Explorer::Round round,
       replay_.Call(&v1::ReplayService::Stub::AddChunks, RequestOf(round.chunks), stop_));
   std::vector<uint64_t> abandoned = FromRepeated(response.abandoned_episode_ids());
   std::erase_if(round.chunks, [&](const Chunk& chunk) {
-    return std::ranges::count(abandoned, chunk.episode_id) > 0;
+    return std::ranges::contains(abandoned, chunk.episode_id);
   });
   for (const Chunk& chunk : round.chunks) {
     const int64_t rows = std::ssize(chunk.actions) / world.action_size;

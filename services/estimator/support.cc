@@ -42,7 +42,7 @@ std::set<std::array<int64_t, 2>> PairsOf(const Moments& moments, std::vector<int
   std::set<std::array<int64_t, 2>> pairs;
   for (int64_t column = 0; column < std::min(size, kNeighbouringColumns); ++column) {
     pairs.insert({column, std::min(column + 1, size - 1)});
-    if (std::ranges::count(paired, column) == 0) paired.push_back(column);
+    if (!std::ranges::contains(paired, column)) paired.push_back(column);
   }
   paired.resize(std::min(paired.size(), kPairedColumns));
   for (const int64_t x : paired) {

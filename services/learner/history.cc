@@ -32,7 +32,7 @@ std::string History::ToCsv() const {
   std::vector<std::string> columns = {"env_steps", "updates", "seconds", "success"};
   for (const auto& [update, row] : rows) {
     for (const auto& [name, value] : row) {
-      if (std::ranges::count(columns, name) == 0) columns.push_back(name);
+      if (!std::ranges::contains(columns, name)) columns.push_back(name);
     }
   }
   std::string csv = absl::StrJoin(columns, ",") + "\n";

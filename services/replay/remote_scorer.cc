@@ -41,7 +41,7 @@ absl::StatusOr<std::vector<float>> Score(const Estimator& estimator, const std::
     ASSIGN_OR_RETURN(const v1::QueryResponse response, answer);
     if (response.model_id() != model_id || response.empowerment_size() != rows)
       return other_model(response.model_id());
-    values.insert(values.end(), response.empowerment().begin(), response.empowerment().end());
+    values.append_range(response.empowerment());
   }
   return values;
 }

@@ -30,7 +30,7 @@ TEST(SoccerTest, StepsAgreeWithOgbench) {
       simulation.SetState(step.at("qpos").get<Values>(), step.at("qvel").get<Values>());
       ASSERT_TRUE(simulation.Step(step.at("action").get<Values>()));
       Values state(simulation.qpos().begin(), simulation.qpos().end());
-      state.insert(state.end(), simulation.qvel().begin(), simulation.qvel().end());
+      state.append_range(simulation.qvel());
       EXPECT_THAT(state, Pointwise(DoubleNear(1e-5), step.at("next").get<Values>())) << kind;
     }
   }

@@ -19,8 +19,7 @@ const Layout& LayoutOf(std::string_view env) {
 
 std::vector<std::string> MazeNames() {
   std::vector<std::string> names = WorldNames();
-  std::erase_if(names,
-                [](const std::string& name) { return name.find("maze-") == std::string::npos; });
+  std::erase_if(names, [](const std::string& name) { return !name.contains("maze-"); });
   return names;
 }
 
@@ -36,7 +35,7 @@ TEST(OgbenchTest, StepsAgreeToOnePartInABillion) {
         simulation.SetState(step.at("qpos").get<Values>(), step.at("qvel").get<Values>());
         ASSERT_TRUE(simulation.Step(step.at("action").get<Values>()));
         Values state(simulation.qpos().begin(), simulation.qpos().end());
-        state.insert(state.end(), simulation.qvel().begin(), simulation.qvel().end());
+        state.append_range(simulation.qvel());
         state.resize(simulation.Observe().size());
         EXPECT_THAT(state,
                     testing::Pointwise(testing::DoubleNear(1e-9), step.at("next").get<Values>()))

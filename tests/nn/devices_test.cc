@@ -111,7 +111,7 @@ class DevicesTest : public testing::TestWithParam<std::tuple<std::string, bool>>
     std::vector<double> curve;
     for (int64_t update = 0; update < 10; ++update) {
       training.update(update, threads);
-      std::ranges::copy(training.losses(), std::back_inserter(curve));
+      curve.append_range(training.losses());
     }
     return curve;
   }

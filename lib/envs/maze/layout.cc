@@ -51,7 +51,7 @@ std::vector<Cell> Layout::CellsMarked(std::string_view marks) const {
   std::vector<Cell> cells;
   for (int row = 0; row < std::ssize(grid); ++row) {
     for (int column = 0; column < std::ssize(grid[row]); ++column) {
-      if (marks.find(grid[row][column]) != std::string_view::npos) cells.push_back({row, column});
+      if (marks.contains(grid[row][column])) cells.push_back({row, column});
     }
   }
   return cells;

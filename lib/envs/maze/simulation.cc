@@ -85,8 +85,8 @@ void MazeSimulation::PlaceWallsAround(Point here, const double* velocity, double
     const Point centre = cell.centre();
     const Point gap{.x = std::max(std::abs(here.x - centre.x) - (kCellSize / 2), 0.0),
                     .y = std::max(std::abs(here.y - centre.y) - (kCellSize / 2), 0.0)};
-    const bool needed = layout_.IsWall(cell) && Length(gap) < reach + travel &&
-                        std::ranges::count(solid, cell) == 0;
+    const bool needed =
+        layout_.IsWall(cell) && Length(gap) < reach + travel && !std::ranges::contains(solid, cell);
     if (needed) solid.push_back(cell);
     const ptrdiff_t geom = first + wall;
     model_->geom_contype[geom] = model_->geom_conaffinity[geom] = needed ? 1 : 0;
@@ -106,7 +106,7 @@ void MazeSimulation::Teleport(Rng& rng) {
 
 std::vector<float> MazeSimulation::Observe() const {
   std::vector<float> observation(qpos().begin(), qpos().end());
-  if (body_ != Body::kPoint) observation.insert(observation.end(), qvel().begin(), qvel().end());
+  if (body_ != Body::kPoint) observation.append_range(qvel());
   return observation;
 }
 

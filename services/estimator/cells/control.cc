@@ -64,7 +64,7 @@ Control TestControl(const Fitting& fitting, const Scaler& scaler, const ActionCo
   const std::vector<float> moving =
       ToVector(Columns(states(sample) != states(sample + 1), columns).to(at::kFloat).mean(0));
 
-  Control control{.found = std::ranges::count(affected, 1) > 0};
+  Control control{.found = std::ranges::contains(affected, 1)};
   for (size_t i = 0; i < columns.size(); ++i) {
     if (!control.found || affected[i] == 1 || (moving[i] > 0 && moving[i] < kRarely))
       control.columns.push_back(columns[i]);

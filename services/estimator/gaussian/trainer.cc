@@ -15,7 +15,7 @@ std::vector<int64_t> FutureColumns(const ModelInfo& info, int64_t feature_count)
   std::vector<int64_t> columns = AllColumns(feature_count);
   if (!info.HasNamedFuture()) return columns;
   std::erase_if(columns, [&](int64_t column) {
-    return column < info.observation_size && std::ranges::count(info.position_columns, column) == 0;
+    return column < info.observation_size && !std::ranges::contains(info.position_columns, column);
   });
   return columns;
 }
