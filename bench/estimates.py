@@ -22,6 +22,7 @@ import known_worlds
 from known_worlds import DISCOUNT, Array, World
 
 Figures = dict[str, Any]
+REPEATS = 4
 
 
 @dataclass
@@ -139,8 +140,15 @@ def cell_shares(model: Path) -> Callable[[Array], Array]:
     return shares
 
 
+def information(visits: Array) -> Array:
+    """Between skill and cell, for visits [..., skills, cells]."""
+    futures = (visits / visits.sum(-1, keepdims=True)).clip(1e-20)
+    gains = futures * np.log(futures / futures.mean(-2, keepdims=True))
+    return np.asarray(gains.sum(-1).mean(-1))
+
+
 def pendulum(trial: Trial) -> Figures:
-    """Rolls the skills out in Gymnasium's equations, which have no chance in them."""
+    """Rolls the skills out in Gymnasium's equations, with the repeats and the noise of `check`."""
     starts = trial.record("Pendulum-v1")["observations"][::2500]
     figures = trial.train()
     if trial.label != "cells":
@@ -158,17 +166,19 @@ def pendulum(trial: Trial) -> Figures:
         try:
             client = Client(json.loads(server.stdout.readline())["grpc"])
             skills = np.arange(client.info().skills)
-            states, visits = starts[:, None].repeat(len(skills), 1), np.zeros(1)
+            states = np.tile(starts[:, None], (REPEATS, 1, len(skills), 1))
+            visits, rng = np.zeros(1), np.random.default_rng(trial.seed)
             for step in range(400):
                 torque = client.skill_actions(states, skills)[..., 0]
+                torque = (torque + 0.02 * rng.normal(size=torque.shape)).clip(-2, 2)
                 speed = (states[..., 2] + 0.05 * (15 * states[..., 1] + 3 * torque)).clip(-8, 8)
                 angle = np.arctan2(states[..., 1], states[..., 0]) + 0.05 * speed
                 states = np.stack([np.cos(angle), np.sin(angle), speed], -1)
                 visits = visits + DISCOUNT**step * shares(states)
         finally:
             server.terminate()
-    futures = (visits / visits.sum(-1, keepdims=True)).clip(1e-20)
-    measured = (futures * np.log(futures / futures.mean(1, keepdims=True))).sum(2).mean(1)
+    all_but_one = information(visits.sum(0) - visits).mean(0)
+    measured = REPEATS * information(visits.sum(0)) - (REPEATS - 1) * all_but_one  # The jackknife.
     values = trial.score(starts)
     figures |= {"measured": measured.mean(), "bias": (values - measured).mean()}
     return figures | {"rank_correlation": rank_correlation(values, measured)}
