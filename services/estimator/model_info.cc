@@ -9,8 +9,8 @@
 
 namespace empower {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CellLayout, future_columns, live_cells, dead_cells, choices,
-                                   states)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CellLayout, future_columns, live_cells, dead_cells, offsets,
+                                   choices, states)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, columns, squares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Support, low, high, footprints)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, control, prediction, drift)
@@ -50,7 +50,8 @@ int64_t LeastValues(const ModelInfo& info) {
   const int64_t centres = cells * std::ssize(layout.future_columns);
   if (layout.states > 0) return centres + (layout.states * (info.observation_size + sizes.skills));
   const int64_t hidden = (sizes.depth - 1) * sizes.width;
-  const int64_t network = (info.observation_size + hidden + sizes.embedding_size) * sizes.width;
+  const int64_t network =
+      (info.observation_size + layout.offsets + hidden + sizes.embedding_size) * sizes.width;
   const int64_t actions = (layout.choices > 0 ? layout.choices : info.action_size) * sizes.width;
   if (sizes.is_gaussian()) {
     return network + actions + (sizes.readout_draws * std::min(sizes.skills, sizes.embedding_size));
@@ -67,13 +68,13 @@ absl::Status CheckLayout(const ModelInfo& info) {
     for (const int64_t column : footprint.columns)
       RETURN_IF_ERROR(CheckShape(info.observation_size, info.action_size, {column}));
   }
-  const auto [least, most] =
-      std::minmax({layout.live_cells, layout.dead_cells, layout.choices, layout.states});
+  const auto [least, most] = std::minmax(
+      {layout.live_cells, layout.dead_cells, layout.offsets, layout.choices, layout.states});
   const bool complete = !layout.future_columns.empty() && layout.live_cells > 0 &&
                         (layout.states == 0 || layout.choices > 0);
   if (least < 0 || most > kMost || layout.choices > kMaxChoices ||
       (info.settings.is_gaussian() ? most > 0 : !complete)) {
-    return Invalid("the numbers of cells, choices or states are impossible");
+    return Invalid("the numbers of cells, offsets, choices or states are impossible");
   }
   return absl::OkStatus();
 }
@@ -108,6 +109,8 @@ absl::StatusOr<ModelInfo> ModelInfo::Load(const TensorFile& file) {
   ASSIGN_OR_RETURN(Json stored, MetadataAs<Json>(file, "info"));
   ASSIGN_OR_RETURN(SettingValues settings, MetadataAs<SettingValues>(file, "settings"));
   if (stored.contains("found_control")) UpgradeVersion1(stored, settings);
+  if (stored.contains("layout") && stored["layout"].is_object())
+    stored["layout"].emplace("offsets", 0);  // Version 2 had none.
   ASSIGN_OR_RETURN(ModelInfo info, Within("info", ParseJson<ModelInfo>(stored.dump())));
   ASSIGN_OR_RETURN(info.settings, SettingsFrom<EstimatorSettings>(settings));
   RETURN_IF_ERROR(CheckShape(info.observation_size, info.action_size, info.position_columns));

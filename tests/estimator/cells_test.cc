@@ -2,7 +2,9 @@
 
 #include "services/estimator/cells/future_cells.h"
 #include "services/estimator/cells/future_heads.h"
+#include "services/estimator/cells/offsets.h"
 #include "tests/support/tensors.h"
+#include "tests/support/toys.h"
 
 namespace empower {
 namespace {
@@ -70,6 +72,33 @@ TEST(ClusterTest, APlaceGetsItsCentreHoweverRarelyItIsVisited) {
       Cluster(at::cat({places, at::zeros({1000, 1})}), /*count=*/8, rng);
   EXPECT_THAT(ToVector(centres), testing::UnorderedElementsAre(0, 1, 5));
   EXPECT_EQ(variance, 0);
+}
+
+TEST(FutureCellsTest, EveningDrawsAPlaceByTheRootOfItsVisitsAndDropsNoRow) {
+  const Dataset data = RandomWalks(1, 101, 0);
+  const at::Tensor rare = at::arange(101) < 10;
+  View(data.observations).copy_(rare.unsqueeze(1));
+  const TrainingLog log(data, {});
+  CellLayout layout{.future_columns = {0}};
+  TensorRng rng(0);
+  const FutureCells cells = FutureCells::Fit(log, Scaler(2, at::kCPU), 4, layout, rng);
+  const at::Tensor listed = at::bincount(cells.Evened(log).training_rows);
+  EXPECT_TRUE(listed.size(0) == 100 && listed.min().item<int64_t>() > 0);
+  EXPECT_NEAR((listed.slice(0, 0, 10).sum() / listed.sum()).item<double>(), 0.25, 0.04);
+}
+
+TEST(OffsetsTest, OnlyColumnsThatMoveInStepForPartOfTheTimeHaveOne) {
+  TensorRng rng(0);
+  const at::Tensor places = rng.Normal({1000, 5});
+  const at::Tensor carried = 0.3 - (0.75 * places.select(1, 1));
+  places.select(1, 3).slice(0, 0, 400).copy_(carried.slice(0, 0, 400));
+  places.select(1, 2).copy_(places.select(1, 0));  // These two never part.
+  places.select(1, 4).slice(0, 300).zero_();       // This one mostly stands still.
+  const Offsets offsets = Offsets::Find(places, rng);
+  ASSERT_EQ(offsets.count(), 1);
+  EXPECT_THAT(
+      ToVector(offsets.lines / offsets.lines[3]),
+      testing::Pointwise(testing::FloatNear(0.02F), {0.0F, 0.75F, 0.0F, 1.0F, 0.0F, -0.3F}));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@ It is from `empower demo --env pointmaze-medium --episodes 2 --steps 400` with i
 fixtures/v2 adds that run's replay store at version 2, and a tiny expert.
 fixtures/v3 is a SUPE run on the same data and model: replay version 3, policy and run.json 2.
 fixtures/v4 has estimator version 2: tiny cell models of that data and of a grid, with their scores.
+fixtures/v5 has version 3: a tiny cell model with an offset, of a hand that sometimes holds a load.
 """
 
 import csv
@@ -23,6 +24,7 @@ DATA = "pointmaze-medium-navigate.npz"
         ("v1/model", f"v1/{DATA}", "v1/scores"),
         ("v4/cells", f"v1/{DATA}", "v4/cells"),
         ("v4/table", "v4/grid.npz", "v4/table"),
+        ("v5/cells", "v5/carrying.npz", "v5/cells"),
     ],
 )
 def test_a_stored_model_gives_its_recorded_scores(product, model, data, scores):

@@ -21,6 +21,7 @@ constexpr double kHalvingUpdates = 3000;
 // An average with rate k / t is centred k / (k + 1) of the way through training.
 constexpr double kRecentAveraging = 10;
 constexpr double kEarlierAveraging = 2.5;
+constexpr int64_t kOffsetRows = 1024;
 constexpr int64_t kJudgedStretches = 2048;
 
 }  // namespace
@@ -32,22 +33,32 @@ absl::StatusOr<std::unique_ptr<CellTrainer>> CellTrainer::Prepare(const Dataset&
   const int64_t test_updates = (settings.behaviour_updates + 1) / 2;
   Progress progress("skills", (2 * test_updates) + SkillUpdates(settings));
   TensorRng rng(info.seed);
-  const Fitting fitting{
-      .log = log, .settings = settings, .rng = rng, .progress = progress, .stop = stop};
+  const auto fitting_on = [&](const TrainingLog& rows) {
+    return Fitting{
+        .log = rows, .settings = settings, .rng = rng, .progress = progress, .stop = stop};
+  };
   Scaler scaler(info.observation_size, at::kCPU);
   scaler.Standardise(Moments::Of(data.observations), {}, 1);
   const ActionCode code(log, Moments::Of(data.actions));
 
   TrainingThreads threads(settings.threads);
   Control control;
-  threads.Run(
-      [&] { control = TestControl(fitting, scaler, code, info.FutureColumns(), test_updates); });
+  threads.Run([&] {
+    control = TestControl(fitting_on(log), scaler, code, info.FutureColumns(), test_updates);
+  });
   info.verdict.control = control.found;
   info.layout = {.future_columns = info.HasNamedFuture() ? info.FutureColumns() : control.columns,
                  .choices = log.choices.size(0)};
-  SkillSet skills(info, FutureCells::Fit(log, scaler, settings.cells, info.layout, rng), code, rng);
-  const CellGraph graph(log, skills.cells, settings.discount);
-  threads.Run([&] { FitSkills(fitting, graph, control.found, skills); });
+  const FutureCells cells = FutureCells::Fit(log, scaler, settings.cells, info.layout, rng);
+  const CellGraph graph(log, cells, settings.discount);
+  const TrainingLog evened = cells.Evened(log);
+  const at::Tensor sample = TrainingLog::Draw(log.training_rows, kOffsetRows, rng);
+  const Offsets offsets =
+      Offsets::Find(cells.Places(log.observations.index_select(0, sample)), rng);
+  info.layout.offsets = offsets.count();
+  SkillSet skills(info, cells, code, rng);
+  skills.offsets = offsets;
+  threads.Run([&] { FitSkills(fitting_on(evened), graph, control.found, skills); });
   RETURN_IF_ERROR(CheckNotStopped(stop));
   return std::make_unique<CellTrainer>(
       std::move(log), info, CellNetworks(info, std::move(skills), graph.Reach(), rng), rng);
@@ -79,7 +90,8 @@ void CellTrainer::Step(int64_t number) {
       std::exchange(round_number_, round) != round) {
     TensorRng rng(DeriveSeed(seed_, round, 0));
     round_ = {};
-    round_ = Stretches::Round(settings_.batch_size, log_, networks_.skills, true, rng);
+    if (!evened_.has_value()) evened_ = networks_.skills.cells.Evened(log_);
+    round_ = Stretches::Round(settings_.batch_size, *evened_, networks_.skills, true, rng);
   }
   TensorRng rng(DeriveSeed(seed_, number, 1));
   const Stretches batch = round_.Batch(settings_.batch_size, rng);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stop_token>
 
 #include "lib/base/status.h"
@@ -40,6 +41,7 @@ class CellTrainer final : public EstimateTrainer {
   double Prediction(const Stretches& held) const;
 
   TrainingLog log_;
+  std::optional<TrainingLog> evened_;  // Made at the first update, once the cells are restored.
   EstimatorSettings settings_;
   uint64_t seed_;
   bool control_;

@@ -22,8 +22,8 @@ constexpr int64_t kMostWavedColumns = 6;
 constexpr double kAgreementWidth = 0.4;
 constexpr double kLeastWeight = 0.01;
 
-int64_t FeatureCount(const ModelInfo& info, const FutureCells& cells) {
-  return info.observation_size + cells.count();
+int64_t LandmarkCount(const SkillSet& skills) {
+  return skills.cells.count() + skills.offsets.feature_count();
 }
 
 int64_t EffectSize(const FutureCells& cells) {
@@ -35,27 +35,34 @@ int64_t EffectSize(const FutureCells& cells) {
 SkillSet::SkillSet(const ModelInfo& info, FutureCells future_cells, ActionCode action_code,
                    TensorRng& rng)
     : cells(std::move(future_cells)),
+      offsets(std::ssize(cells.columns), info.layout.offsets),
       code(std::move(action_code)),
       octaves(std::ssize(cells.columns) <= kMostWavedColumns ? info.settings.position_octaves : 0),
       anchors(code.discrete() ? at::eye(code.size())
                               : at::zeros({info.settings.moves, code.size()})),
-      move_network(info.settings.Shape(
-                       FeatureCount(info, cells) + WaveCount(cells.columns, octaves),
-                       move_count() + (code.discrete() ? 0 : code.size() + anchors.numel()), false),
-                   rng, 0.05),
+      move_network(
+          info.settings.Shape(
+              info.observation_size + LandmarkCount(*this) + WaveCount(cells.columns, octaves),
+              move_count() + (code.discrete() ? 0 : code.size() + anchors.numel()), false),
+          rng, 0.05),
       effect_network(info.settings.Shape(move_network.shape().inputs + code.size(),
                                          1 + EffectSize(cells), false),
                      rng, 0.3),
       effect_scale(at::ones({})),
       landing(at::zeros({effect_size(), std::ssize(cells.columns)})),
-      critic(
-          info.settings.Shape(FeatureCount(info, cells) + (2 * effect_size()) + 1 + cells.count(),
-                              info.settings.skills),
-          rng, 0.1),
+      critic(info.settings.Shape(
+                 info.observation_size + (2 * (LandmarkCount(*this) + effect_size())) + 1,
+                 info.settings.skills),
+             rng, 0.1),
       indifference(at::ones({})) {}
 
+at::Tensor SkillSet::Landmarks(const at::Tensor& places) const {
+  const at::Tensor shares = cells.SharesAt(places).mul_(kShareGain);
+  return offsets.count() == 0 ? shares : at::cat({shares, offsets.Features(places)}, 1);
+}
+
 at::Tensor SkillSet::Features(const at::Tensor& observations) const {
-  return at::cat({cells.scaler(observations), cells.Shares(observations).mul_(kShareGain)}, 1);
+  return at::cat({cells.scaler(observations), Landmarks(cells.Places(observations))}, 1);
 }
 
 at::Tensor SkillSet::StatesIn(const at::Tensor& features) const {
@@ -103,9 +110,8 @@ Options SkillSet::OptionsIn(const at::Tensor& observations, const at::Tensor& ac
   const at::Tensor places = (Columns(features, cells.columns) + mean.mm(landing)).unsqueeze(1);
   const auto effects_of = [&](const at::Tensor& each) {
     const at::Tensor beyond = (each - mean.unsqueeze(1)).mul_(effect_scale > 0);
-    const at::Tensor shares = cells.SharesAt((places + beyond.matmul(landing)).flatten(0, 1));
-    return at::cat(
-        {beyond * effect_scale, shares.mul_(kShareGain).unflatten(0, {each.size(0), -1})}, 2);
+    const at::Tensor landmarks = Landmarks((places + beyond.matmul(landing)).flatten(0, 1));
+    return at::cat({beyond * effect_scale, landmarks.unflatten(0, {each.size(0), -1})}, 2);
   };
   options.effects = effects_of(displacements);
   const at::Tensor size =
@@ -141,6 +147,7 @@ SkillSet::Choice SkillSet::Choose(const Options& options, const at::Tensor& only
 
 void SkillSet::Name(NamedTensors& tensors) const {
   cells.Name(tensors);
+  offsets.Name(tensors);
   code.Name(tensors);
   tensors["moves.anchors"] = anchors;
   move_network.Name("moves", tensors);

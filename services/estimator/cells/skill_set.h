@@ -7,6 +7,7 @@
 #include "lib/nn/mlp.h"
 #include "services/estimator/cells/action_code.h"
 #include "services/estimator/cells/future_cells.h"
+#include "services/estimator/cells/offsets.h"
 #include "services/estimator/model_info.h"
 
 namespace empower {
@@ -15,11 +16,11 @@ namespace empower {
 struct Options {
   at::Tensor moves;      // [n, M, action code]: actions like those that the log takes there.
   at::Tensor log_usage;  // [n, M]: ln of how often it takes each.
-  // [n, M, E + C]: how far each shifts the future beyond the moves' mean, and the shares in the
-  // cells of the place where it lands.
+  // [n, M, E + L]: how far each shifts the future beyond the moves' mean, and the landmarks of the
+  // place where it lands.
   at::Tensor effects;
   at::Tensor context;     // [n, context size]: the state, that mean, and the effects' size.
-  at::Tensor own_effect;  // [n, E + C]: of the action that was given, if one was.
+  at::Tensor own_effect;  // [n, E + L]: of the action that was given, if one was.
 };
 
 // The K skills. Three networks give a state's M moves, each move's effect on the future's columns,
@@ -28,9 +29,11 @@ struct Options {
 struct SkillSet {
   SkillSet(const ModelInfo& info, FutureCells future_cells, ActionCode action_code, TensorRng& rng);
 
-  // The standardised observations and their shares in the cells.
+  // For places in the future's columns: their shares in the cells, and their offsets.
+  at::Tensor Landmarks(const at::Tensor& places) const;
+  // The standardised observations and their landmarks.
   at::Tensor Features(const at::Tensor& observations) const;
-  // Those two parts of features, or of a context, which begins with them.
+  // Parts of features, or of a context, which begins with them.
   at::Tensor StatesIn(const at::Tensor& features) const;
   at::Tensor SharesIn(const at::Tensor& features) const;
   // Features with waves of the future's columns: what the networks of moves and effects take.
@@ -64,6 +67,7 @@ struct SkillSet {
   void Name(NamedTensors& tensors) const;
 
   FutureCells cells;
+  Offsets offsets;
   ActionCode code;
   int64_t octaves;
   at::Tensor anchors;  // [M, action code]: the moves, before the network's offsets.

@@ -10,7 +10,9 @@ namespace {
 // The rewards already rank the cells, so the critic need not look far, and is the more precise.
 constexpr double kCriticDiscount = 0.9;
 constexpr double kCriticPolyak = 0.1;
-constexpr int64_t kCriticFits = 2;     // Its length, in those of the other two fits.
+// The lengths of two fits, in that of the effects'.
+constexpr int64_t kMoveFits = 2;
+constexpr int64_t kCriticFits = 2;
 constexpr double kIndifference = 0.1;  // Of the mean deviation of a state's values.
 constexpr int64_t kSampleRows = 2048;
 
@@ -32,7 +34,8 @@ void FitMoves(const Fitting& fitting, SkillSet& skills) {
     skills.anchors.slice(0, 0, centres.size(0)).copy_((centres - actions.mean(0)) / 2);
   }
   fitting.Regress(
-      skills.move_network, fitting.settings.behaviour_updates, [&](const at::Tensor& rows) {
+      skills.move_network, kMoveFits * fitting.settings.behaviour_updates,
+      [&](const at::Tensor& rows) {
         const at::Tensor actions = skills.code.Encode(log.actions.index_select(0, rows));
         const SkillSet::Moves moves = skills.MovesIn(SharpenedRows(fitting, skills, rows));
         if (skills.code.discrete()) return at::cross_entropy_loss(moves.logits, actions);
@@ -102,7 +105,7 @@ void FitCritic(const Fitting& fitting, const at::Tensor& rewards, SkillSet& skil
 }  // namespace
 
 int64_t SkillUpdates(const EstimatorSettings& settings) {
-  return (2 + kCriticFits) * settings.behaviour_updates;
+  return (kMoveFits + 1 + kCriticFits) * settings.behaviour_updates;
 }
 
 void FitSkills(const Fitting& fitting, const CellGraph& graph, bool control, SkillSet& skills) {

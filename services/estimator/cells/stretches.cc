@@ -14,9 +14,9 @@ namespace {
 constexpr int64_t kBlockStretches = 32;
 constexpr int64_t kMostStretches = 1024;
 constexpr int64_t kUsesOfAStretch = 4;
-// Every step shows a skill something of how actions matter. With much more weight on steps that it
-// would not take, temporal differences diverge where the log is thin.
-constexpr double kLeastWeight = 0.7;
+// Every step shows a skill something of how actions matter. With more weight on steps that it would
+// not take, it is credited with what only the log's own actions achieve.
+constexpr double kLeastWeight = 0.25;
 // Effects under this share of their mean size count as no control, for sampling only.
 constexpr double kLittleControl = 0.2;
 
