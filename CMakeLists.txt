@@ -1,10 +1,6 @@
 cmake_minimum_required(VERSION 4.4)
 project(empower VERSION 0.1.0 LANGUAGES C CXX)
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
-  message(FATAL_ERROR "empower needs GCC 16 or newer; this is ${CMAKE_CXX_COMPILER_VERSION}")
-endif()
-
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -35,6 +31,14 @@ find_package(SQLite3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 find_library(CAIRO_LIBRARY cairo REQUIRED)
+
+set(least_gcc 16)
+if(TARGET torch_cuda) # LibTorch's CMake files run nvcc, which does not accept GCC 16.
+  set(least_gcc 15)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS least_gcc)
+  message(FATAL_ERROR "empower needs GCC ${least_gcc}; this is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
 
 include(cmake/targets.cmake)
 

@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   # Toolchain
-  - gxx=16.2
+  - gxx=15.3 # The newest that nvcc accepts.
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14

@@ -1,6 +1,7 @@
 # `./run package` builds this.
 context:
   device: ${{ env.get("EMPOWER_DEVICE") }}
+  gcc: ${{ "15.3.*" if device == "cuda" else "16.2.*" }} # nvcc does not accept 16.
 
 package:
   name: empower
@@ -27,8 +28,8 @@ build:
 
 requirements:
   build:
-    - gcc_linux-64 16.2.*
-    - gxx_linux-64 16.2.*
+    - gcc_linux-64 ${{ gcc }}
+    - gxx_linux-64 ${{ gcc }}
     - sysroot_linux-64 2.34.*
     - ccache
     - cmake >=4.4
