@@ -169,16 +169,17 @@ def pendulum(trial: Trial) -> Figures:
             states = np.tile(starts[:, None], (REPEATS, 1, len(skills), 1))
             visits, rng = np.zeros(1), np.random.default_rng(trial.seed)
             for step in range(400):
-                torque = client.skill_actions(states, skills)[..., 0]
-                torque = (torque + 0.02 * rng.normal(size=torque.shape)).clip(-2, 2)
+                wanted = client.skill_actions(states, skills)[..., 0]
+                torque = (wanted + 0.02 * rng.normal(size=wanted.shape)).clip(-2, 2)
                 speed = (states[..., 2] + 0.05 * (15 * states[..., 1] + 3 * torque)).clip(-8, 8)
                 angle = np.arctan2(states[..., 1], states[..., 0]) + 0.05 * speed
                 states = np.stack([np.cos(angle), np.sin(angle), speed], -1)
                 visits = visits + DISCOUNT**step * shares(states)
         finally:
             server.terminate()
-    all_but_one = information(visits.sum(0) - visits).mean(0)
-    measured = REPEATS * information(visits.sum(0)) - (REPEATS - 1) * all_but_one  # The jackknife.
+    total = visits.sum(0, keepdims=True)
+    all_but_one = information(total - visits).mean(0)
+    measured = REPEATS * information(total)[0] - (REPEATS - 1) * all_but_one  # The jackknife.
     values = trial.score(starts)
     figures |= {"measured": measured.mean(), "bias": (values - measured).mean()}
     return figures | {"rank_correlation": rank_correlation(values, measured)}

@@ -43,7 +43,7 @@ struct Matrix {
 // 0, 1, ..., count − 1.
 inline std::vector<int64_t> AllColumns(int64_t count) {
   std::vector<int64_t> columns(count);
-  std::iota(columns.begin(), columns.end(), 0);
+  std::ranges::iota(columns, 0);
   return columns;
 }
 

@@ -53,7 +53,7 @@ absl::StatusOr<std::vector<int64_t>> Match(std::string_view item,
     return Invalid("there is no column ", last, "; they go from 0 to ", names.size() - 1);
   }
   columns.resize(last - first + 1);
-  std::iota(columns.begin(), columns.end(), first);
+  std::ranges::iota(columns, first);
   return columns;
 }
 
