@@ -2,6 +2,7 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
+#include <ATen/ops/ones.h>
 #include <absl/cleanup/cleanup.h>
 #include <malloc.h>
 #include <omp.h>
@@ -39,13 +40,23 @@ void ForEach(int64_t count, const std::function<void(int64_t)>& work) {
   }
 }
 
+// A GPU may be too old for the build, full, or reserved by another process.
+absl::Status CheckGpu() {
+  if (!at::hasCUDA()) return Refused("--device cuda needs a GPU and a CUDA build of LibTorch");
+  try {
+    at::ones({1}, at::kCUDA).cpu();
+  } catch (const c10::Error& error) {
+    return Refused("the GPU cannot be used: ", error.what_without_backtrace());
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 void ConfigureTorch() {
   at::set_num_threads(1);
   // LibTorch's own copy of oneDNN must stay idle beside the one that kernels.cc links.
   at::globalContext().setUserEnabledMkldnn(false);
-  at::globalContext().setAllowTF32CuBLAS(true);
   // By default glibc returns each freed tensor to the kernel and page-faults it in again.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, kKeptBytes);
@@ -60,9 +71,10 @@ SerialInference::~SerialInference() { omp_set_num_threads(threads_before_); }
 absl::StatusOr<c10::Device> ChooseDevice(std::string_view name) {
   if (name == "cpu") return c10::Device(c10::kCPU);
   if (name != "auto" && name != "cuda") return UnknownName("device", name, {"auto", "cpu", "cuda"});
-  if (at::hasCUDA()) return c10::Device(c10::kCUDA);
+  absl::Status usable = CheckGpu();
+  if (usable.ok()) return c10::Device(c10::kCUDA);
   if (name == "auto") return c10::Device(c10::kCPU);
-  return Refused("--device cuda needs a GPU and a CUDA build of LibTorch");
+  return usable;
 }
 
 struct TrainingThreads::Arena : tbb::task_arena {

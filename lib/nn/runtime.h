@@ -13,8 +13,8 @@
 
 namespace empower {
 
-// Sets the process up for many small tensor operations: one LibTorch thread, freed memory kept
-// for reuse, and TF32 products on a GPU. Call it first in main.
+// Sets the process up for many small tensor operations: one LibTorch thread, and freed memory kept
+// for reuse. Call it first in main.
 void ConfigureTorch();
 
 // While it lives, the calling thread's tensor operations record no gradients and use no other
@@ -30,7 +30,7 @@ class SerialInference {
   int threads_before_;
 };
 
-// Takes "auto", "cpu" or "cuda".
+// Takes "cpu", "cuda", or "auto", which is a GPU if one can run this build's code.
 absl::StatusOr<c10::Device> ChooseDevice(std::string_view name);
 
 // The cores of a training. Whole networks side by side, and blocks of their rows, gain far more

@@ -1,7 +1,9 @@
 #include "lib/nn/step_runner.h"
 
 #ifdef EMPOWER_CUDA
+#include <ATen/Context.h>
 #include <ATen/cuda/CUDAGraph.h>
+#include <absl/cleanup/cleanup.h>
 #include <c10/cuda/CUDAFunctions.h>
 #include <c10/cuda/CUDAGuard.h>
 #endif
@@ -20,6 +22,9 @@ class StepRunner::Graph {
     for (size_t i = 0; i < inputs.size(); ++i)
       inputs_[i].copy_(inputs[i].contiguous().pin_memory(), /*non_blocking=*/true);
     if (calls_ <= kWarmUps) {
+      // The graph keeps its kernels, so queries can go back to float32.
+      at::globalContext().setAllowTF32CuBLAS(true);
+      const absl::Cleanup restore = [] { at::globalContext().setAllowTF32CuBLAS(false); };
       c10::cuda::device_synchronize();
       const c10::cuda::CUDAStreamGuard guard(side_stream_);  // The default one cannot be recorded.
       if (calls_ == kWarmUps) graph_.capture_begin();

@@ -11,7 +11,7 @@
 namespace empower {
 
 // Runs a training step again and again: on the CPU with a training's threads, and on a GPU as a
-// CUDA graph, which is recorded once and then replayed.
+// CUDA graph with TF32 products, which is recorded once and then replayed.
 //
 // So a step must be the same operations each time, on inputs of the same shapes, and must leave its
 // results in tensors that it changes in place. It may not draw random numbers, read a value back or

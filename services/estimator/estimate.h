@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "lib/nn/runtime.h"
 #include "lib/nn/tensors.h"
+#include "services/estimator/settings.h"
 #include "services/estimator/verdict.h"
 
 namespace empower {
@@ -54,6 +56,14 @@ class EstimateTrainer {
   // The estimate's tensors and, under "training.", all else that an update depends on.
   virtual NamedTensors Tensors() const = 0;
 };
+
+// Where a model runs. Only the Gaussian one gains from a GPU, so "auto" wakes none for the others.
+inline absl::StatusOr<at::Device> DeviceFor(const EstimatorSettings& settings,
+                                            std::string_view name) {
+  if (settings.is_gaussian()) return ChooseDevice(name);
+  if (name != "auto") RETURN_IF_ERROR(ChooseDevice(name).status());
+  return at::Device(at::kCPU);
+}
 
 // [rows, 1]: NaN for a row whose square is not finite, else 0. Adding it to a result keeps a clip
 // or a look-up from hiding a bad state.

@@ -14,9 +14,8 @@
 namespace empower {
 namespace {
 
-// Only the Gaussian model is large enough to gain from a GPU.
 std::shared_ptr<Estimate> BlankEstimate(const ModelInfo& info, at::Device device) {
-  TensorRng rng(0, info.settings.is_gaussian() ? device : at::kCPU);
+  TensorRng rng(0, device);
   if (info.settings.is_gaussian()) return std::make_shared<GaussianNetworks>(info, rng);
   if (info.layout.states > 0) return std::make_shared<StateTable>(info);
   return std::make_shared<CellNetworks>(info, rng);
@@ -25,7 +24,7 @@ std::shared_ptr<Estimate> BlankEstimate(const ModelInfo& info, at::Device device
 }  // namespace
 
 absl::StatusOr<Model> Model::Load(const fs::path& path, std::string_view device) {
-  RETURN_IF_ERROR(ChooseDevice(device).status());
+  RETURN_IF_ERROR(DeviceFor({}, device).status());  // Not the file's fault, so without its name.
   ASSIGN_OR_RETURN(const TensorFile file, TensorFile::Load(path, kModelFormat));
   return Within(path.string(), FromFile(file, device));
 }
@@ -33,7 +32,7 @@ absl::StatusOr<Model> Model::Load(const fs::path& path, std::string_view device)
 absl::StatusOr<Model> Model::FromFile(const TensorFile& file, std::string_view device) {
   Model model;
   ASSIGN_OR_RETURN(model.info_, ModelInfo::Load(file));
-  ASSIGN_OR_RETURN(const at::Device chosen, ChooseDevice(device));
+  ASSIGN_OR_RETURN(const at::Device chosen, DeviceFor(model.info_.settings, device));
   model.estimate_ = BlankEstimate(model.info_, chosen);
   NamedTensors tensors;
   model.estimate_->Name(tensors);

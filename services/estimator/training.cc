@@ -102,7 +102,6 @@ absl::StatusOr<std::unique_ptr<EstimateTrainer>> TrainerFor(const Dataset& data,
                                                             at::Device device,
                                                             const std::stop_token& stop) {
   std::unique_ptr<EstimateTrainer> trainer;
-  const TrainingLog log(data, info);
   if (earlier.has_value()) {
     info.updates_done = earlier->info.updates_done;
     info.layout = earlier->info.layout;
@@ -111,11 +110,12 @@ absl::StatusOr<std::unique_ptr<EstimateTrainer>> TrainerFor(const Dataset& data,
   if (info.settings.is_gaussian()) {
     trainer = std::make_unique<GaussianTrainer>(info, data, TensorRng(info.seed, device));
   } else {
+    const TrainingLog log(data, info);
     ASSIGN_OR_RETURN(trainer, SolveTable(data, log, info, stop));
+    if (trainer == nullptr && !earlier.has_value())
+      return CellTrainer::Prepare(data, log, info, stop);
+    if (trainer == nullptr) trainer = CellTrainer::Blank(log, info);
   }
-  if (trainer == nullptr && !earlier.has_value())
-    return CellTrainer::Prepare(data, log, info, stop);
-  if (trainer == nullptr) trainer = CellTrainer::Blank(log, info);
   if (earlier.has_value()) RETURN_IF_ERROR(RestoreTensors(earlier->file, trainer->Tensors()));
   return trainer;
 }
@@ -173,7 +173,7 @@ SettingValues DefaultsToContinue(const fs::path& out) {
 
 absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
                                  const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(const at::Device device, ChooseDevice(job.device));
+  ASSIGN_OR_RETURN(const at::Device device, DeviceFor(job.settings, job.device));
   std::optional<OutputLock> lock;
   if (!job.out.empty()) {
     ASSIGN_OR_RETURN(OutputLock taken, OutputLock::Take(job.out));

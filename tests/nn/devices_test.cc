@@ -182,7 +182,7 @@ TEST(CudaTest, QueriesAgreeWithTheCpu) {
   const fs::path path = fs::path(EMPOWER_FIXTURES) / "v1/model.safetensors";
   const Matrix states = RandomWalks(20, 100, 0).observations;
   EXPECT_THAT(Must(Must(Model::Load(path, "cuda")).Empowerment(states)),
-              testing::Pointwise(testing::FloatNear(0.01F),
+              testing::Pointwise(testing::FloatNear(1e-4F),
                                  Must(Must(Model::Load(path, "cpu")).Empowerment(states))));
 }
 
