@@ -69,7 +69,7 @@ TEST_F(BatchTest, TheOriginControlKnowsOnlyWhereARowIsFrom) {
 
 TEST_F(BatchTest, TheShuffledControlKeepsTheValuesButNotTheirStates) {
   std::vector<float> rising(5000);
-  std::ranges::iota(rising, 0.0F);
+  std::ranges::iota(rising, 0);
   const std::vector<float> values = data_.ScoresOf(rising, 1).shuffled.values;
   const std::vector<double> shuffled(values.begin(), values.end());
   EXPECT_NEAR(Mean(shuffled), 0, 0.15);
