@@ -112,9 +112,10 @@ absl::StatusOr<std::unique_ptr<EstimateTrainer>> TrainerFor(const Dataset& data,
   } else {
     const TrainingLog log(data, info);
     ASSIGN_OR_RETURN(trainer, SolveTable(data, log, info, stop));
-    if (trainer == nullptr && !earlier.has_value())
-      return CellTrainer::Prepare(data, log, info, stop);
-    if (trainer == nullptr) trainer = CellTrainer::Blank(log, info);
+    if (trainer == nullptr) {
+      return earlier.has_value() ? CellTrainer::Resume(log, info, earlier->file)
+                                 : CellTrainer::Prepare(data, log, info, stop);
+    }
   }
   if (earlier.has_value()) RETURN_IF_ERROR(RestoreTensors(earlier->file, trainer->Tensors()));
   return trainer;

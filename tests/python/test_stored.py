@@ -8,6 +8,7 @@ fixtures/v5 has version 3: a tiny cell model with an offset, of a hand that some
 """
 
 import csv
+import json
 import shutil
 from pathlib import Path
 
@@ -45,6 +46,18 @@ def test_a_stored_model_is_extended_as_the_kind_that_it_is(product, tmp_path):
         "train", *flags, "--set=estimator.model=cells"
     )
     assert product.json("train", *flags, "--overwrite")["future_columns"] == [0, 1]
+
+
+def test_a_stored_cell_model_without_offsets_is_extended(product, tmp_path):
+    model = Path(shutil.copy(STORED.with_name("v4") / "cells.safetensors", tmp_path))
+    raw = model.read_bytes()
+    header = json.loads(raw[8 : 8 + int.from_bytes(raw[:8], "little")])
+    settings = json.loads(header["__metadata__"]["settings"])
+    flags = ["--env=pointmaze-medium", "--data", STORED / DATA, "--out", model]
+    flags += [f"--set={key}={value}" for key, value in settings.items()]
+    before = product.score(model, STORED / DATA)
+    assert product.json("train", *flags, "--steps=610")["updates"] == 610
+    assert 0 < np.abs(product.score(model, STORED / DATA) - before).mean() < 0.05
 
 
 def test_a_stored_expert_collects(product, tmp_path):

@@ -49,6 +49,7 @@ void FutureNetwork::Name(const std::string& name, NamedTensors& tensors) const {
 CellNetworks::CellNetworks(const ModelInfo& info, TensorRng& rng)
     : CellNetworks(info,
                    SkillSet(info, FutureCells(info.observation_size, info.layout),
+                            Offsets(std::ssize(info.layout.future_columns), info.layout.offsets),
                             ActionCode(info.action_size, info.layout.choices), rng),
                    at::eye(info.layout.live_cells + info.layout.dead_cells), rng) {}
 

@@ -27,7 +27,8 @@ constexpr int64_t kJudgedStretches = 2048;
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<CellTrainer>> CellTrainer::Prepare(const Dataset& data,
-                                                                  TrainingLog log, ModelInfo& info,
+                                                                  const TrainingLog& log,
+                                                                  ModelInfo& info,
                                                                   const std::stop_token& stop) {
   const EstimatorSettings& settings = info.settings;
   const int64_t test_updates = (settings.behaviour_updates + 1) / 2;
@@ -51,22 +52,26 @@ absl::StatusOr<std::unique_ptr<CellTrainer>> CellTrainer::Prepare(const Dataset&
                  .choices = log.choices.size(0)};
   const FutureCells cells = FutureCells::Fit(log, scaler, settings.cells, info.layout, rng);
   const CellGraph graph(log, cells, settings.discount);
-  const TrainingLog evened = cells.Evened(log);
+  TrainingLog evened = cells.Evened(log);
   const at::Tensor sample = TrainingLog::Draw(log.training_rows, kOffsetRows, rng);
   const Offsets offsets =
       Offsets::Find(cells.Places(log.observations.index_select(0, sample)), rng);
   info.layout.offsets = offsets.count();
-  SkillSet skills(info, cells, code, rng);
-  skills.offsets = offsets;
+  SkillSet skills(info, cells, offsets, code, rng);
   threads.Run([&] { FitSkills(fitting_on(evened), graph, control.found, skills); });
   RETURN_IF_ERROR(CheckNotStopped(stop));
   return std::make_unique<CellTrainer>(
-      std::move(log), info, CellNetworks(info, std::move(skills), graph.Reach(), rng), rng);
+      std::move(evened), info, CellNetworks(info, std::move(skills), graph.Reach(), rng), rng);
 }
 
-std::unique_ptr<CellTrainer> CellTrainer::Blank(TrainingLog log, const ModelInfo& info) {
+absl::StatusOr<std::unique_ptr<CellTrainer>> CellTrainer::Resume(const TrainingLog& log,
+                                                                 const ModelInfo& info,
+                                                                 const TensorFile& file) {
   TensorRng rng(0);
-  return std::make_unique<CellTrainer>(std::move(log), info, CellNetworks(info, rng), rng);
+  auto trainer = std::make_unique<CellTrainer>(log, info, CellNetworks(info, rng), rng);
+  RETURN_IF_ERROR(RestoreTensors(file, trainer->Tensors()));
+  trainer->log_ = trainer->networks_.skills.cells.Evened(log);
+  return trainer;
 }
 
 CellTrainer::CellTrainer(TrainingLog log, const ModelInfo& info, CellNetworks networks,
@@ -90,8 +95,7 @@ void CellTrainer::Step(int64_t number) {
       std::exchange(round_number_, round) != round) {
     TensorRng rng(DeriveSeed(seed_, round, 0));
     round_ = {};
-    if (!evened_.has_value()) evened_ = networks_.skills.cells.Evened(log_);
-    round_ = Stretches::Round(settings_.batch_size, *evened_, networks_.skills, true, rng);
+    round_ = Stretches::Round(settings_.batch_size, log_, networks_.skills, true, rng);
   }
   TensorRng rng(DeriveSeed(seed_, number, 1));
   const Stretches batch = round_.Batch(settings_.batch_size, rng);

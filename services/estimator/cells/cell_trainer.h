@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <stop_token>
 
 #include "lib/base/status.h"
@@ -20,11 +19,14 @@ class CellTrainer final : public EstimateTrainer {
  public:
   // Tests for control, cuts the future into cells and fits the skills. Sets `info.layout` and
   // `info.verdict.control`.
-  static absl::StatusOr<std::unique_ptr<CellTrainer>> Prepare(const Dataset& data, TrainingLog log,
+  static absl::StatusOr<std::unique_ptr<CellTrainer>> Prepare(const Dataset& data,
+                                                              const TrainingLog& log,
                                                               ModelInfo& info,
                                                               const std::stop_token& stop);
-  // With untrained networks of the sizes in `info`, to be restored.
-  static std::unique_ptr<CellTrainer> Blank(TrainingLog log, const ModelInfo& info);
+  // Where the training in `file`, of the sizes in `info`, left off.
+  static absl::StatusOr<std::unique_ptr<CellTrainer>> Resume(const TrainingLog& log,
+                                                             const ModelInfo& info,
+                                                             const TensorFile& file);
 
   CellTrainer(TrainingLog log, const ModelInfo& info, CellNetworks networks, TensorRng& rng);
 
@@ -40,8 +42,7 @@ class CellTrainer final : public EstimateTrainer {
   // that the model puts on the cells around a state in that way, over what `held` really put there.
   double Prediction(const Stretches& held) const;
 
-  TrainingLog log_;
-  std::optional<TrainingLog> evened_;  // Made at the first update, once the cells are restored.
+  TrainingLog log_;  // Evened.
   EstimatorSettings settings_;
   uint64_t seed_;
   bool control_;

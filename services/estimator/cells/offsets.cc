@@ -16,6 +16,10 @@ constexpr double kBand = 0.07;  // A point within this distance is on a line.
 // The share of points that must be on a line beyond those that independent columns would put there.
 constexpr double kLeastExcess = 0.2;
 constexpr double kMostShare = 0.9;  // Columns that never part only repeat each other.
+// The features' scales, in bands.
+constexpr double kFineSide = 1.7;
+constexpr double kCoarseSide = 5;
+constexpr double kNearness = 2.5;
 
 struct Line {
   at::Tensor terms;  // [3]: the factors on x and y, and the constant.
@@ -73,10 +77,10 @@ Offsets Offsets::Find(const at::Tensor& places, TensorRng& rng) {
 
 // Which side of each line a place is on, at a fine and a coarse scale, and whether it is on it.
 at::Tensor Offsets::Features(const at::Tensor& places) const {
-  if (count() == 0) return places.slice(1, 0, 0);
   const at::Tensor offsets = at::addmm(lines[-1], places, lines.slice(0, 0, -1)) / kBand;
-  const at::Tensor nearness = (offsets / 2.5).square_().add_(1).reciprocal_();
-  return at::cat({(offsets / 1.7).tanh_(), (offsets / 5).tanh_(), nearness}, 1).mul_(2);
+  const at::Tensor nearness = (offsets / kNearness).square_().add_(1).reciprocal_();
+  return at::cat({(offsets / kFineSide).tanh_(), (offsets / kCoarseSide).tanh_(), nearness}, 1)
+      .mul_(2);
 }
 
 void Offsets::Name(NamedTensors& tensors) const {

@@ -32,10 +32,10 @@ int64_t EffectSize(const FutureCells& cells) {
 
 }  // namespace
 
-SkillSet::SkillSet(const ModelInfo& info, FutureCells future_cells, ActionCode action_code,
-                   TensorRng& rng)
+SkillSet::SkillSet(const ModelInfo& info, FutureCells future_cells, Offsets column_offsets,
+                   ActionCode action_code, TensorRng& rng)
     : cells(std::move(future_cells)),
-      offsets(std::ssize(cells.columns), info.layout.offsets),
+      offsets(std::move(column_offsets)),
       code(std::move(action_code)),
       octaves(std::ssize(cells.columns) <= kMostWavedColumns ? info.settings.position_octaves : 0),
       anchors(code.discrete() ? at::eye(code.size())
@@ -62,7 +62,8 @@ at::Tensor SkillSet::Landmarks(const at::Tensor& places) const {
 }
 
 at::Tensor SkillSet::Features(const at::Tensor& observations) const {
-  return at::cat({cells.scaler(observations), Landmarks(cells.Places(observations))}, 1);
+  const at::Tensor states = cells.scaler(observations);
+  return at::cat({states, Landmarks(Columns(states, cells.columns).contiguous())}, 1);
 }
 
 at::Tensor SkillSet::StatesIn(const at::Tensor& features) const {

@@ -27,7 +27,8 @@ struct Options {
 // and its value to each skill. Values depend on an action only through its effect, which is learned
 // by plain regression. So where actions do nothing, no error in a value can pass for control.
 struct SkillSet {
-  SkillSet(const ModelInfo& info, FutureCells future_cells, ActionCode action_code, TensorRng& rng);
+  SkillSet(const ModelInfo& info, FutureCells future_cells, Offsets column_offsets,
+           ActionCode action_code, TensorRng& rng);
 
   // For places in the future's columns: their shares in the cells, and their offsets.
   at::Tensor Landmarks(const at::Tensor& places) const;
@@ -70,7 +71,7 @@ struct SkillSet {
   Offsets offsets;
   ActionCode code;
   int64_t octaves;
-  at::Tensor anchors;  // [M, action code]: the moves, before the network's offsets.
+  at::Tensor anchors;  // [M, action code]: the moves, before the network adjusts them.
   Mlp move_network;
   Mlp effect_network;
   at::Tensor effect_scale;  // Makes the effects' size about 1, or 0 if the log shows no control.
