@@ -1,6 +1,6 @@
 # docker build -t empower:0.1.0 .
 # docker build -t empower-cuda:0.1.0 --build-arg DEVICE=cuda .
-ARG BUILDER_IMAGE=mambaorg/micromamba:2
+ARG BUILDER_IMAGE=mambaorg/micromamba:2.9.0
 ARG BASE_IMAGE=debian:12-slim
 
 FROM ${BUILDER_IMAGE} AS build

@@ -46,7 +46,6 @@ services:
   secrets:
     <<: *image
     build: .
-    pull_policy: build
     command: [secrets, --out=/secrets]
     network_mode: none
     volumes: [secrets:/secrets]

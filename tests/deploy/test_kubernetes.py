@@ -60,6 +60,26 @@ def kubectl(network, tmp_path):
     return lambda *arguments, **options: network.run(*command, *arguments, **options)
 
 
+def test_all_pods_of_a_single_node_fit_four_cores_beside_the_systems(repository):
+    def cores(container):
+        text = str(container["resources"]["requests"]["cpu"])
+        return float(text[:-1]) / 1000 if text.endswith("m") else float(text)
+
+    objects = render(repository, "overlays/single-node")
+    counts = {
+        o["metadata"]["name"]: o["spec"][key]
+        for o in objects
+        for key in ("replicas", "parallelism", "maxReplicas")
+        if key in o.get("spec", {})
+    }
+    total = 0
+    for name, template in templates(objects).items():
+        pod = template["spec"]
+        needs = [sum(map(cores, pod["containers"])), *map(cores, pod.get("initContainers", []))]
+        total += counts.get(name, 1) * max(needs)
+    assert total < 3
+
+
 def test_every_setup_is_accepted_at_the_restricted_level(kubectl, repository):
     kubectl("apply", "-f", repository / "deploy/kubernetes/base/serving/namespace.yaml")
     apply = ["apply", "--dry-run=server", "--warnings-as-errors", "-f", "-"]
