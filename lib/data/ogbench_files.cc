@@ -70,7 +70,11 @@ bool IsOgbenchName(std::string_view name) {
   return RE2::FullMatch(name, "[a-z0-9]+(-[a-z0-9]+)+-v0(-val)?");
 }
 
-absl::StatusOr<fs::path> FetchOgbenchFile(const std::string& name, const std::stop_token& stop) {
+absl::StatusOr<fs::path> FetchOgbenchFile(const std::string& variant, const std::stop_token& stop) {
+  // These variants differ from the base dataset only in rewards and goals, which OGBench adds
+  // later.
+  std::string name = variant;
+  RE2::Replace(&name, R"(-(singletask(-task\d+)?|oraclerep)-v0)", "-v0");
   const fs::path folder = Variable("EMPOWER_OGBENCH_DIR", Variable("HOME", ".") + "/.ogbench/data");
   fs::path path = folder / (name + ".npz");
   if (fs::exists(path)) return path;

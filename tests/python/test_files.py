@@ -286,6 +286,9 @@ def test_an_official_name_is_downloaded_once(product, clean, understood, tmp_pat
             "EMPOWER_OGBENCH_URL": f"http://127.0.0.1:{server.server_port}",
         }
         assert product.json("inspect", "pointmaze-medium-navigate-v0", env=env) == understood
+        for variant in ("singletask", "singletask-task2", "oraclerep"):
+            name = f"pointmaze-medium-navigate-{variant}-v0"
+            assert product.json("inspect", name, env=env) == understood
         assert "404" in product.error("inspect", "pointmaze-none-navigate-v0", env=env)
         assert "not an .npz" in product.error("inspect", "pointmaze-torn-navigate-v0", env=env)
         server.shutdown()
