@@ -4,6 +4,7 @@
 #include <iostream>
 #include <map>
 
+#include "lib/base/files.h"
 #include "lib/base/names.h"
 #include "lib/base/settings.h"
 
@@ -22,6 +23,24 @@ int Conclude(const absl::StatusOr<Result>& result, bool as_json) {
   if (std::cout << (as_json ? result->json + "\n" : result->text) << std::flush) return 0;
   std::cerr << "error: cannot write to standard output\n";
   return 1;
+}
+
+// No command has a use for one file in two roles, and one of them may be to write it.
+absl::Status CheckFilesDiffer(const CLI::App& command) {
+  std::vector<std::pair<std::string, fs::path>> files;
+  for (const char* flag : {"--data", "--states", "--config", "--env", "--expert", "--model",
+                           "--store", "--report", "--out"}) {
+    const CLI::Option* option = command.get_option_no_throw(flag);
+    if (option == nullptr || option->empty()) continue;
+    const fs::path path = option->results().back();
+    std::error_code ignored;
+    for (const auto& [other, taken] : files) {
+      if (fs::is_regular_file(path, ignored) && fs::equivalent(path, taken, ignored))
+        return Invalid(other, " and ", flag, " are both ", path.string());
+    }
+    files.emplace_back(flag, path);
+  }
+  return absl::OkStatus();
 }
 
 // Parses as a setting does.
@@ -96,6 +115,7 @@ int RunCommandLine(const std::vector<CommandEntry>& commands, int argc, char** a
   app.set_version_flag("--version", EMPOWER_VERSION);
   bool as_json = false;
   const Command* chosen = nullptr;
+  absl::Status files;
   std::map<std::string, CLI::App*> groups = {{"", app.require_subcommand(1)}};
   std::vector<std::string> names;
   for (const auto& [name, help, command] : commands) {
@@ -111,7 +131,10 @@ int RunCommandLine(const std::vector<CommandEntry>& commands, int argc, char** a
     Flags flags(*sub);
     command->Declare(flags);
     if (command->has_json()) flags.Switch("--json", as_json, "Print the result as JSON");
-    sub->callback([&chosen, &command] { chosen = command.get(); });
+    sub->callback([&, sub] {
+      chosen = command.get();
+      files = CheckFilesDiffer(*sub);
+    });
   }
 
   if (argc > 1 && argv[1][0] != '-' && !std::ranges::contains(names, argv[1])) {
@@ -124,6 +147,7 @@ int RunCommandLine(const std::vector<CommandEntry>& commands, int argc, char** a
     if (argc == 1) std::cerr << app.help();
     return app.exit(error) == 0 ? 0 : 2;
   }
+  if (!files.ok()) return Conclude(files, false);
 
   absl::StatusOr<Result> result;
   const absl::Status status = Catching([&] { return (result = chosen->Run(stop)).status(); });

@@ -62,6 +62,8 @@ absl::StatusOr<Common> PrepareCommon(const RunCommand& shared, const World& worl
   if (shared.model.empty()) RETURN_IF_ERROR(TrainOwnModel(shared, fs::exists(store), stop));
   ASSIGN_OR_RETURN(const PlacedModel placed,
                    LoadModelFor(shared.run.env, shared.model_path(), shared.run.device));
+  if (shared.overwrite || !fs::exists(store))
+    RETURN_IF_ERROR(CheckKnows(placed.model, shared.model_path(), data.observations));
   if (shared.overwrite) fs::remove(store);
   Common common{.store = store, .data_id = data.Id(), .model_id = placed.model.id()};
   ASSIGN_OR_RETURN(Journal journal,

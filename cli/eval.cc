@@ -28,6 +28,7 @@ absl::StatusOr<Result> EvalCommand::Run(const std::stop_token& stop) const {
   const fs::path path = RunFolder(run).policy();
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
   ASSIGN_OR_RETURN(const PlacedPolicy placed, Within(path.string(), PlacedPolicy::Decode(bytes)));
+  RETURN_IF_ERROR(RunFolder(run).CheckWorld(placed.world->spec()));
 
   Progress progress("evaluate", episodes);
   const EvaluationPlan plan{.task = task,

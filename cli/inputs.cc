@@ -47,7 +47,7 @@ std::vector<std::string> ReadingArguments(const DataOptions& reading) {
 
 absl::Status CheckOnFloor(const World& world, const Matrix& states, const std::string& source) {
   const WorldSpec& spec = world.spec();
-  const Matrix sample = states.Thinned(2000);
+  const Matrix sample = states.Thinned(kSampleRows);
   int64_t outside = 0;
   for (int64_t row = 0; row < sample.rows(); ++row) {
     const Point position = spec.PositionOf(sample.Row(row));
@@ -90,6 +90,17 @@ absl::StatusOr<PlacedModel> LoadModelFor(const std::string& env, const std::stri
     RETURN_IF_ERROR(world->spec().CheckSizes(path, info.observation_size, info.action_size));
   }
   return PlacedModel{.model = model, .world = world};
+}
+
+absl::Status CheckKnows(const Model& model, const std::string& path, const Matrix& states) {
+  const Matrix sample = states.Thinned(kSampleRows);
+  int64_t unknown = 0;
+  for (int64_t row = 0; row < sample.rows(); ++row)
+    unknown += model.IsOutOfDistribution(sample.Row(row)) ? 1 : 0;
+  const int64_t percent = 100 * unknown / sample.rows();
+  if (percent <= 95) return absl::OkStatus();
+  return Invalid(path, " was trained on other data: ", percent,
+                 "% of the dataset's states are out of its distribution");
 }
 
 absl::Status CheckPicturePath(const std::string& path) {

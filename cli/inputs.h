@@ -14,6 +14,9 @@
 // Loads what flags name, and checks that the pieces belong together.
 namespace empower {
 
+// How many of a dataset's states are enough to tell where it is from.
+inline constexpr int64_t kSampleRows = 2000;
+
 inline constexpr const char* kDataHelp =
     "An .npz, .hdf5 or .csv file, a Minari folder, or an OGBench dataset's name";
 
@@ -48,6 +51,10 @@ struct PlacedModel {
 // A model that was trained for another environment than `env` is refused.
 absl::StatusOr<PlacedModel> LoadModelFor(const std::string& env, const std::string& path,
                                          const std::string& device);
+
+// Refuses the model at `path` if nearly all of these states of its width are out of its
+// distribution.
+absl::Status CheckKnows(const Model& model, const std::string& path, const Matrix& states);
 
 // Pictures are replaced without asking, so only a name that ends in .png is accepted.
 absl::Status CheckPicturePath(const std::string& path);

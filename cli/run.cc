@@ -12,6 +12,7 @@
 #include "cli/inputs.h"
 #include "cli/local_services.h"
 #include "empower/v1/learner.grpc.pb.h"
+#include "lib/base/input_lock.h"
 #include "lib/base/json.h"
 #include "lib/base/progress.h"
 #include "lib/base/threads.h"
@@ -40,18 +41,21 @@ absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
                                    const Settings& settings, const std::stop_token& stop) {
   std::string data_id;
   std::string model_id;
+  Matrix sample;
   const auto read_data = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const Dataset data,
                      LoadDatasetFor(job.world, command.data, command.reading, stop));
     data_id = data.Id();
+    sample = data.observations.Thinned(kSampleRows);
     return absl::OkStatus();
   };
   const auto read_model = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const PlacedModel placed,
                      LoadModelFor(command.run.env, command.model_path(), job.device));
     model_id = placed.model.id();
-    // A new run's map repeats the verdict.
-    if (RunFolder(job.out).HasStarted()) WarnIfUntrusted(placed.model, command.model_path());
+    if (command.overwrite || !RunFolder(job.out).HasStarted())
+      return CheckKnows(placed.model, command.model_path(), sample);
+    WarnIfUntrusted(placed.model, command.model_path());  // A new run's map does that.
     return absl::OkStatus();
   };
   const RunFolder folder(job.out);
@@ -68,9 +72,11 @@ absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
   if (command.make_data == nullptr) RETURN_IF_ERROR(read_data());
   if (!command.model.empty()) RETURN_IF_ERROR(read_model());
   ASSIGN_OR_RETURN(OutputLock lock, OutputLock::Take(folder.identity()));
-  fs::remove(folder.services());  // A killed run leaves it.
+  RETURN_IF_ERROR(folder.CheckOwns({folder.services(), folder.map(), folder.skills()}));
+  if (command.model.empty()) RETURN_IF_ERROR(folder.CheckOwns({folder.model()}));
   if (command.overwrite) RETURN_IF_ERROR(folder.Clear());
   RETURN_IF_ERROR(claim());
+  fs::remove(folder.services());  // A killed run leaves it.
   if (command.make_data != nullptr) {
     RETURN_IF_ERROR(command.make_data());
     RETURN_IF_ERROR(read_data());
@@ -118,9 +124,10 @@ absl::StatusOr<std::string> StartServices(LocalServices& services, const RunComm
 }
 
 // Keeps the services alive and shows the learner's progress until its summary appears.
-absl::Status Watch(LocalServices& services, const std::string& address, const RunFolder& folder,
+absl::Status Watch(LocalServices& services, const std::string& address, const RunJob& job,
                    const std::stop_token& stop) {
   const Peer<v1::LearnerService> learner("the learner", address);
+  const RunFolder folder(job.out);
   std::optional<Progress> progress;
   int64_t furthest = 0;
   std::cerr << "Scoring the dataset\n";
@@ -129,7 +136,10 @@ absl::Status Watch(LocalServices& services, const std::string& address, const Ru
     const bool ended = services.AnyEnded();
     if (ended && !SleepUnlessStopped(absl::Milliseconds(200), stop)) break;
     // In this order: services end by themselves only after the summary is written.
-    if (fs::exists(folder.summary())) return absl::OkStatus();
+    // A shorter run's summary stays until the learner has begun to extend it.
+    if (folder.Summary().value_or(RunSummary{.updates = -1}).updates ==
+        job.schedule().total_updates())
+      return absl::OkStatus();
     if (ended) RETURN_IF_ERROR(services.Revive(furthest, stop));
 
     CallContext context(stop, absl::Seconds(1));
@@ -149,15 +159,16 @@ absl::StatusOr<bool> IsFinished(const RunFolder& folder, const RunJob& job) {
   return folder.IsFinished(job);
 }
 
-absl::Status Learn(RunCommand command, const WorldSpec& world, const Settings& settings,
+absl::Status Learn(RunCommand command, const RunJob& job, const Settings& settings,
                    const std::stop_token& stop) {
-  const RunFolder folder(command.run.out);
+  const RunFolder folder(job.out);
+  const WorldSpec& world = job.world->spec();
+  ASSIGN_OR_RETURN(const Descriptor model, LockInput(command.model_path()));
   if (!folder.HasStarted()) {
     RETURN_IF_ERROR(RunStage(command.Mapping(), stop));
     if (command.after_map != nullptr) RETURN_IF_ERROR(command.after_map());
   }
   RETURN_IF_ERROR(WriteFile(folder.settings(), settings.ToYaml()));
-  fs::remove(folder.summary());
   malloc_trim(0);  // From here on this process only watches.
 
   const absl::Cleanup forget_addresses = [&] {
@@ -171,7 +182,7 @@ absl::Status Learn(RunCommand command, const WorldSpec& world, const Settings& s
   if (!world.simulated)
     std::cerr << "Waiting for your program to join with empower.Actor.of_run("
               << std::quoted(command.run.out) << ")\n";
-  return Watch(services, learner, folder, stop);
+  return Watch(services, learner, job, stop);
 }
 
 }  // namespace
@@ -227,7 +238,7 @@ absl::StatusOr<Result> RunCommand::Run(const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const OutputLock lock, Prepare(*this, job, settings, stop));
   const RunFolder folder(run.out);
   ASSIGN_OR_RETURN(const bool finished, IsFinished(folder, job));
-  if (!finished) RETURN_IF_ERROR(Learn(*this, job.world->spec(), settings, stop));
+  if (!finished) RETURN_IF_ERROR(Learn(*this, job, settings, stop));
   ASSIGN_OR_RETURN(const RunSummary summary, folder.Summary());
   ASSIGN_OR_RETURN(const Json json, ReadJson(folder.summary()));
   return Result{.json = json.dump(),

@@ -21,7 +21,10 @@ constexpr int kMaxDefaultParallel = 8;  // Each takes most of a gigabyte.
 
 absl::Status PrepareFolder(const RunFolder& folder, const fs::path& store, bool overwrite) {
   ASSIGN_OR_RETURN(const OutputLock lock, OutputLock::Take(folder.identity()));
-  if (overwrite) RETURN_IF_ERROR(folder.Clear());
+  if (overwrite) {
+    RETURN_IF_ERROR(folder.Clear());
+    fs::remove(folder.replay());  // The copy below, if its run never began.
+  }
   RETURN_IF_ERROR(CreateFolder(folder.logs()));
   if (folder.HasStarted()) return absl::OkStatus();
   return PublishFile(folder.replay(), [&](const fs::path& copy) {

@@ -69,6 +69,10 @@ absl::Status PublishFile(const fs::path& path,
   RETURN_IF_ERROR(CreateFolder(FolderOf(path)));
   const fs::path aside = absl::StrCat(path.string(), ".", getpid(), ".tmp");
   absl::Status status = write(aside);
+  if (status.ok() && fs::exists(path)) {  // What its owner kept from others stays so.
+    std::error_code ignored;
+    fs::permissions(aside, ~fs::status(path).permissions(), fs::perm_options::remove, ignored);
+  }
   if (status.ok()) status = Sync(aside);
   if (status.ok() && rename(aside.c_str(), path.c_str()) != 0) status = LastError("write", path);
   if (!status.ok()) {

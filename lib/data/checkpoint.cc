@@ -20,7 +20,8 @@ absl::StatusOr<TensorFile> Checkpoint::Load() const {
 
 absl::Status Checkpoint::Save(const TensorFile& file) const {
   RemoveLeftovers(next());
-  RETURN_IF_ERROR(WriteFile(next(), file.Encode(format_)));
+  const int mode = std::to_underlying(fs::status(path_).permissions()) & 0666;  // All, if absent.
+  RETURN_IF_ERROR(WriteFile(next(), file.Encode(format_), mode));
   if (fs::exists(path_)) fs::rename(path_, previous());
   fs::rename(next(), path_);
   return absl::OkStatus();

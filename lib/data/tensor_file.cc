@@ -56,7 +56,7 @@ absl::Status TakeFormat(std::map<std::string, std::string>& metadata, const File
   }
   const std::string text = Take(metadata, "format_version");
   if (int version = 0; !absl::SimpleAtoi(text, &version) || version > format.version) {
-    return Invalid("format version '", text, "' is newer than this empower, which reads up to ",
+    return Refused("format version '", text, "' is newer than this empower, which reads up to ",
                    format.version);
   }
   return absl::OkStatus();

@@ -23,14 +23,30 @@ absl::Status CreateToken(const fs::path& path, int mode) {
   return WriteFile(path, absl::BytesToHexString(bytes), mode);
 }
 
+// Where a new certificate waits for its key and authority, and so shows that those are ours.
+fs::path PendingCertificate(const fs::path& folder) {
+  return (folder / kCertificate) += ".pending";
+}
+
+absl::Status CheckNoKeyIsLost(const fs::path& folder) {
+  for (const fs::path& path : {folder / kPrivateKey, folder / kAuthority}) {
+    if (!fs::exists(path) || fs::exists(PendingCertificate(folder))) continue;
+    return Refused(path.string(), " is there without ", kCertificate,
+                   ". Add that, or pass --overwrite to replace all of the secrets");
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CreateTls(const fs::path& folder, std::vector<std::string> hosts) {
   hosts.insert(hosts.end(), {"localhost", "127.0.0.1", "::1", "estimator", "replay", "learner"});
   ASSIGN_OR_RETURN(const TlsFiles files, IssueCertificate(hosts));
+  RETURN_IF_ERROR(WriteFile(PendingCertificate(folder), files.certificate));
   // The certificate goes first and comes last, so it is never there with another key.
   fs::remove(folder / kCertificate);
   RETURN_IF_ERROR(WriteFile(folder / kPrivateKey, files.key, 0600));
   RETURN_IF_ERROR(WriteFile(folder / kAuthority, files.authority));
-  return WriteFile(folder / kCertificate, files.certificate);
+  fs::rename(PendingCertificate(folder), folder / kCertificate);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -42,7 +58,9 @@ absl::Status CreateSecrets(const fs::path& folder, const std::vector<std::string
     fs::permissions(folder, fs::perms::owner_all);
   }
   ASSIGN_OR_RETURN(const OutputLock lock, OutputLock::Take(folder / kCertificate));
-  if (overwrite || !fs::exists(folder / kCertificate)) RETURN_IF_ERROR(CreateTls(folder, hosts));
+  const bool is_missing = !fs::exists(folder / kCertificate);
+  if (is_missing && !overwrite) RETURN_IF_ERROR(CheckNoKeyIsLost(folder));
+  if (is_missing || overwrite) RETURN_IF_ERROR(CreateTls(folder, hosts));
   ASSIGN_OR_RETURN(const std::string certificate, ReadFile(folder / kCertificate));
   for (const std::string& host : hosts) {
     if (IsCertificateFor(certificate, host)) continue;

@@ -20,16 +20,23 @@ std::array<int64_t, 4> Stamp(const fs::path& path) {
           info.st_ctim.tv_nsec};
 }
 
-// Callers go on sending the states that they sent before, so those must still fit.
-absl::StatusOr<Model> LoadSuccessor(const EstimatorJob& job, const ModelInfo& current) {
+// Callers go on sending the states that they sent before, so those must still fit. `served` is the
+// first model's info, and gains the names and the environment of the first that has them.
+absl::StatusOr<Model> LoadSuccessor(const EstimatorJob& job, ModelInfo& served) {
   ASSIGN_OR_RETURN(Model model, Model::Load(job.watched, job.device));
   const ModelInfo& info = model.info();
-  const bool both_named = !info.observation_names.empty() && !current.observation_names.empty();
-  if (info.observation_size != current.observation_size ||
-      info.action_size != current.action_size || info.action_names != current.action_names ||
-      (both_named && info.observation_names != current.observation_names)) {
+  const auto conflict = [](const auto& a, const auto& b) {
+    return !a.empty() && !b.empty() && a != b;
+  };
+  if (info.observation_size != served.observation_size || info.action_size != served.action_size ||
+      info.action_names != served.action_names ||
+      conflict(info.observation_names, served.observation_names)) {
     return Refused(job.watched.string(), " takes other columns; restart to serve it");
   }
+  if (conflict(info.env, served.env))
+    return Refused(job.watched.string(), " is for ", info.env, "; restart to serve it");
+  if (served.observation_names.empty()) served.observation_names = info.observation_names;
+  if (served.env.empty()) served.env = info.env;
   return model;
 }
 
@@ -76,11 +83,12 @@ absl::Status ServeEstimator(const Endpoints& endpoints, const EstimatorJob& job,
   });
   if (!first.ok() || job.train_only) return host.Linger(first.status(), stop);
   serve(*first);
+  ModelInfo served = first->info();
 
   while (SleepUnlessStopped(absl::Milliseconds(250), stop)) {
     if (const auto now = Stamp(job.watched); std::exchange(stamp, now) == now) continue;
     const absl::Status status = Catching([&]() -> absl::Status {
-      ASSIGN_OR_RETURN(const Model successor, LoadSuccessor(job, first->info()));
+      ASSIGN_OR_RETURN(const Model successor, LoadSuccessor(job, served));
       if (successor.id() != models.Get()->id()) serve(successor);
       return absl::OkStatus();
     });

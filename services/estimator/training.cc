@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 
+#include "lib/base/input_lock.h"
 #include "lib/base/progress.h"
 #include "lib/base/threads.h"
 #include "lib/data/checkpoint.h"
@@ -38,6 +39,14 @@ absl::StatusOr<TensorFile> Snapshot(const EstimateTrainer& trainer, const ModelI
   SaveTensors(trainer.Tensors(), file);
   if (!file.IsFinite()) return Diverged(info.updates_done);
   return file;
+}
+
+// Even --overwrite replaces only a model, which may be damaged, or an empty file.
+absl::Status CheckIsModel(const fs::path& out) {
+  if (!fs::is_regular_file(out) || fs::is_empty(out)) return absl::OkStatus();
+  const absl::Status status = TensorFile::Load(out, kModelFormat).status();
+  if (!absl::IsInvalidArgument(status)) return absl::OkStatus();
+  return Refused(status.message(), "; choose another --out");
 }
 
 struct Earlier {
@@ -179,6 +188,7 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
   if (!job.out.empty()) {
     ASSIGN_OR_RETURN(OutputLock taken, OutputLock::Take(job.out));
     lock.emplace(std::move(taken));
+    RETURN_IF_ERROR(CheckIsModel(job.out));
   }
   ModelInfo info{.settings = job.settings,
                  .observation_size = data.observations.columns,
@@ -195,6 +205,7 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
   ASSIGN_OR_RETURN(const std::optional<Earlier> earlier, EarlierWork(job, info));
   if (earlier.has_value() && earlier->is_final) return Model::FromFile(earlier->file, job.device);
 
+  RETURN_IF_ERROR(CheckNotAnInput(job.out));
   info.support = Support::Of(data, info.position_columns);
   ASSIGN_OR_RETURN(const std::unique_ptr<EstimateTrainer> trainer,
                    TrainerFor(data, info, earlier, device, stop));

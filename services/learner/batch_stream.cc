@@ -25,13 +25,19 @@ BatchStream::~BatchStream() {
   Close().IgnoreError();
 }
 
-absl::StatusOr<v1::GetDataInfoResponse> BatchStream::Describe() {
+absl::StatusOr<v1::GetDataInfoResponse> BatchStream::Describe(int64_t least_steps) {
   ASSIGN_OR_RETURN(v1::GetDataInfoResponse info, replay_.Call(&v1::ReplayService::Stub::GetDataInfo,
                                                               v1::GetDataInfoRequest(), stop_));
   const std::string contents =
       absl::StrCat("dataset ", info.data_id(), " and model ", info.model_id());
   if (contents_.empty()) contents_ = contents;
   if (contents != contents_) return Refused("it now has ", contents, ", not ", contents_);
+  stored_steps_ = std::max(stored_steps_, least_steps);
+  if (info.env_steps() < stored_steps_) {
+    return absl::DataLossError(
+        absl::StrCat("replay's store has ", info.env_steps(), " of the ", stored_steps_,
+                     " steps that it had. Restore it with its -wal file, or start the run afresh"));
+  }
   return info;
 }
 
@@ -73,6 +79,7 @@ absl::StatusOr<v1::SampleResponse> BatchStream::Next(int64_t update) {
       batch.intents_size() != rows * spec.intent_size()) {
     return Invalid(replay_.name, " sent a batch of other sizes than were asked for");
   }
+  stored_steps_ = batch.env_steps();
   return batch;
 }
 

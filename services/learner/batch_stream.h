@@ -22,8 +22,9 @@ class BatchStream {
               const std::stop_token& stop);
   ~BatchStream();
 
-  // Asks what replay holds. From then on, a replay that holds something else is an error.
-  absl::StatusOr<v1::GetDataInfoResponse> Describe();
+  // Asks what replay holds. From then on, a replay that holds something else is an error, and so
+  // is one with fewer online steps than `least_steps` or than a batch has reported.
+  absl::StatusOr<v1::GetDataInfoResponse> Describe(int64_t least_steps = 0);
   // The batch for an update; after the first call, for the one after the last. Goals come with the
   // critic's discount, then the actor's.
   absl::StatusOr<v1::SampleResponse> Next(int64_t update);
@@ -42,6 +43,7 @@ class BatchStream {
   std::stop_token stop_ = source_.get_token();
   std::stop_callback<std::function<void()>> link_;
   std::string contents_;  // The ids of replay's dataset and model.
+  int64_t stored_steps_ = 0;
   std::unique_ptr<CallContext> context_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::SampleRequest, v1::SampleResponse>> stream_;
   int64_t requested_ = 0;  // The last update asked for on this stream.

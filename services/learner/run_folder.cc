@@ -68,13 +68,24 @@ SettingValues RunFolder::FormerDefaults() const {
   return {{"learner.bonus_weight", "10"}, {"learner.stitching", "0"}};
 }
 
+absl::Status RunFolder::CheckOwns(const std::vector<fs::path>& files) const {
+  if (fs::exists(identity())) {
+    ASSIGN_OR_RETURN(const StoredIdentity stored, ReadJson<StoredIdentity>(identity()));
+    if (stored.format_version <= StoredIdentity().format_version) return absl::OkStatus();
+    return Refused(root_.string(), " was written by a newer empower");
+  }
+  for (const fs::path& path : files) {
+    if (fs::exists(path)) return Refused(path.string(), " is not from a run. Choose another --out");
+  }
+  return absl::OkStatus();
+}
+
 absl::Status RunFolder::Claim(const SettingValues& wanted) const {
+  RETURN_IF_ERROR(CheckOwns(
+      {summary(), report(), checkpoint().path(), policy(), metrics(), settings(), replaced()}));
   StoredIdentity stored;
   if (fs::exists(identity())) {
     ASSIGN_OR_RETURN(stored, ReadJson<StoredIdentity>(identity()));
-    if (stored.format_version > StoredIdentity().format_version) {
-      return Refused(root_.string(), " was written by a newer empower");
-    }
     if (!HasStarted()) stored = {};
     if (stored.format_version == 1) {  // It knew one method.
       stored.identity.insert({{"learner.method", "crl"},
@@ -85,14 +96,6 @@ absl::Status RunFolder::Claim(const SettingValues& wanted) const {
                               {"actor.skill_share", "0"}});
     }
     RETURN_IF_ERROR(CheckResumable(root_.string(), stored.identity, wanted));
-  } else {
-    for (const fs::path& path :
-         {summary(), report(), checkpoint().path(), policy(), metrics(), settings()}) {
-      if (fs::exists(path)) {
-        return Refused(path.string(), " is not from a run. Choose another --out, or pass",
-                       " --overwrite to replace it");
-      }
-    }
   }
   const size_t known = stored.identity.size();
   stored.identity.insert(wanted.begin(), wanted.end());
@@ -100,15 +103,33 @@ absl::Status RunFolder::Claim(const SettingValues& wanted) const {
   return WriteFile(identity(), Json(stored).dump(2) + "\n");
 }
 
+absl::Status RunFolder::CheckWorld(const WorldSpec& world) const {
+  const SettingValues stored =
+      ReadJson<StoredIdentity>(identity()).value_or(StoredIdentity()).identity;
+  if (!stored.contains(kWorldFilesKey) || stored.at(kWorldFilesKey) == world.fingerprint)
+    return absl::OkStatus();
+  return Refused(world.name, " or its model has changed since ", root_.string(), " was learned");
+}
+
 absl::Status RunFolder::Clear() const {
   ASSIGN_OR_RETURN(const OutputLock no_learner, OutputLock::Take(checkpoint().path()));
+  if (!fs::exists(identity())) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckOwns({}));
+  const fs::path journal = replay() += "-wal";
+  if (fs::exists(summary())) {
+    // By links, which take no time or room, and with the summary last, which says that it is whole.
+    fs::remove_all(replaced());
+    RETURN_IF_ERROR(CreateFolder(replaced()));
+    for (const fs::path& path :
+         {identity(), settings(), model(), report(), policy(), metrics(), map(), skills(),
+          checkpoint().path(), journal, replay(), summary()}) {
+      if (fs::exists(path)) fs::create_hard_link(path, replaced() / path.filename());
+    }
+  }
   fs::remove(summary());
   checkpoint().Remove();
-  for (const fs::path& path :
-       {report(), policy(), metrics(), map(), skills(), fs::path(replay().string() + "-wal"),
-        replay(), services(), settings(), identity()}) {
+  for (const fs::path& path : {report(), policy(), metrics(), map(), skills(), journal, replay()})
     fs::remove(path);
-  }
   return absl::OkStatus();
 }
 
@@ -146,7 +167,9 @@ absl::Status RunFolder::Finish(const RunJob& job, const History& history,
                           .updates = history.updates,
                           .seconds = std::round(history.seconds * 10) / 10};
   RETURN_IF_ERROR(WriteFile(report(), Report(*this, job, result, history, last).Html()));
-  return WriteFile(summary(), Json(result).dump(2) + "\n");
+  RETURN_IF_ERROR(WriteFile(summary(), Json(result).dump(2) + "\n"));
+  fs::remove_all(replaced());
+  return absl::OkStatus();
 }
 
 }  // namespace empower

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "lib/analysis/evaluation.h"
 #include "lib/base/files.h"
@@ -41,6 +42,7 @@ class RunFolder {
   fs::path map() const { return root_ / "map.png"; }
   fs::path skills() const { return root_ / "skills.png"; }
   fs::path model() const { return root_ / "model.safetensors"; }
+  fs::path replaced() const { return root_ / "replaced-run"; }
 
   // Whether there are steps or updates to lose.
   bool HasStarted() const;
@@ -49,7 +51,12 @@ class RunFolder {
   // Records what the run is. FAILED_PRECONDITION, naming the differences, if the folder holds
   // another run that has started, or results that are not a run's.
   absl::Status Claim(const SettingValues& wanted) const;
-  // Removes the run's results, but not its model or anything else. Refused while a learner runs.
+  // FAILED_PRECONDITION if the folder holds a newer release's run, or no run but one of `files`.
+  absl::Status CheckOwns(const std::vector<fs::path>& files) const;
+  // FAILED_PRECONDITION if the files of `world` have changed since the run began.
+  absl::Status CheckWorld(const WorldSpec& world) const;
+  // Removes the run's results, if there is a run, but not its model or settings. A finished run is
+  // kept in replaced() until the next one has finished. Refused while a learner runs.
   absl::Status Clear() const;
   // Removes what killed learners left half written.
   void RemoveLeftovers() const;

@@ -48,7 +48,7 @@ class TrainingLoop {
         agent_(NewAgent(job.learner, job.policy_spec(), moments, TensorRng(job.seed, device))) {}
 
   absl::Status Run(BatchStream& batches, const std::stop_token& stop) {
-    RETURN_IF_ERROR(Restore());
+    RETURN_IF_ERROR(Restore(batches));
     RETURN_IF_ERROR(Publish());
     absl::Status status = Learn(batches, stop);
     if (status.ok()) status = AwaitFinalEvaluation(stop);
@@ -59,11 +59,12 @@ class TrainingLoop {
   }
 
  private:
-  absl::Status Restore() {
+  absl::Status Restore(BatchStream& batches) {
     if (folder_.checkpoint().Exists()) {
       ASSIGN_OR_RETURN(const TensorFile file, folder_.checkpoint().Load());
       RETURN_IF_ERROR(RestoreTensors(file, agent_->Tensors()));
       ASSIGN_OR_RETURN(history_, History::Load(file));
+      RETURN_IF_ERROR(batches.Describe(history_.env_steps).status());
       RETURN_IF_ERROR(ResubmitEvaluations(file));
       ABSL_LOG(INFO) << "resuming after update " << history_.updates;
     }

@@ -14,9 +14,12 @@ namespace {
 constexpr int64_t kFormatVersion = 3;
 constexpr int64_t kQuicklyReadChunks = 50'000;
 
+constexpr const char* kForeignTables = R"(
+  SELECT name FROM sqlite_schema
+  WHERE NOT EXISTS (SELECT * FROM pragma_table_info('replay') WHERE name = 'model_id'))";
+
 // A new store starts at version 1, like an old one.
 constexpr std::string_view kOpening = R"(
-  PRAGMA locking_mode = EXCLUSIVE;
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   PRAGMA journal_size_limit = 8388608;
@@ -83,6 +86,9 @@ absl::StatusOr<Journal> Journal::Open(const fs::path& path, const std::string& d
 absl::Status Journal::Prepare(const std::string& data_id, const std::string& model_id) {
   sqlite3* db = database_.get();
   RETURN_IF_ERROR(DefineCrc(db));
+  RETURN_IF_ERROR(RunSql(db, "PRAGMA locking_mode = EXCLUSIVE"));
+  RETURN_IF_ERROR(RunSql(db, kForeignTables, {},
+                         [](SqlRow) { return Refused("it is another program's database"); }));
   RETURN_IF_ERROR(RunScript(db, kOpening));
   RETURN_IF_ERROR(RunSql(db,
                          "INSERT INTO replay (format_version, data_id, model_id, env_steps)"

@@ -93,7 +93,6 @@ absl::StatusOr<std::vector<uint64_t>> ReplayBuffer::Store(std::vector<Chunk> chu
       }
       switch (store_.Add(chunk, now)) {
         case EpisodeStore::Outcome::kStored:
-          pacer_.Receive(std::ssize(chunk.actions) / offline_.action_size());
           changes.chunks.push_back(std::move(chunk));
           break;
         case EpisodeStore::Outcome::kRepeated:
@@ -116,10 +115,15 @@ absl::StatusOr<std::vector<uint64_t>> ReplayBuffer::Store(std::vector<Chunk> chu
 absl::Status ReplayBuffer::Record(Changes changes) {
   const bool changed =
       !changes.chunks.empty() || !changes.scores.empty() || !changes.removals.empty();
-  if (changed && journal_status_.ok()) {
-    changes.env_steps = stats().env_steps;
-    journal_status_ = journal_.Write(changes);
-  }
+  if (!changed || !journal_status_.ok()) return journal_status_;
+  int64_t steps = 0;
+  for (const Chunk& chunk : changes.chunks)
+    steps += std::ssize(chunk.actions) / offline_.action_size();
+  changes.env_steps = stats().env_steps + steps;
+  journal_status_ = journal_.Write(changes);
+  // Steps count only once they are on disk, so a learner can hold a restarted replay to the count.
+  const absl::MutexLock lock(mu_);
+  if (journal_status_.ok()) pacer_.Receive(steps);
   return journal_status_;
 }
 

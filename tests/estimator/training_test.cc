@@ -102,7 +102,8 @@ TEST_F(EstimatorResumeTest, OtherWorkIsRefusedByNameUnlessOverwriting) {
 
 TEST_F(EstimatorResumeTest, AFileThatIsNotAModelIsLeftAlone) {
   Must(WriteFile(job_.out, "my notes"));
-  EXPECT_THAT(Outcome(Train()), HasSubstr("--overwrite"));
+  job_.overwrite = true;
+  EXPECT_THAT(Outcome(Train()), HasSubstr("choose another --out"));
   EXPECT_EQ(Must(ReadFile(job_.out)), "my notes");
 }
 

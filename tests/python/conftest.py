@@ -8,7 +8,7 @@ import pytest
 
 from empower import Client
 
-from cluster import Cluster
+from cluster import ENV, Cluster
 
 TINY = [
     f"--set=estimator.{setting}"
@@ -25,6 +25,11 @@ QUICK = [
     f"--set=estimator.{setting}"
     for setting in ("updates=2000", "skills=16", "width=64", "behaviour_updates=1000", "threads=1")
 ]
+
+
+def run_flags(cluster, steps):
+    files = [f"--data={cluster.data}", f"--out={cluster.run}"]
+    return ["run", ENV, *files, f"--steps={steps}", *cluster.settings]
 
 
 class Product:

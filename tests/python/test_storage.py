@@ -11,20 +11,10 @@ import numpy as np
 import pytest
 
 from cluster import ENV, until
+from conftest import run_flags
 from ledger import Ledger
 
 NAMESPACE = ["unshare", "--map-root-user", "--mount"]
-
-
-def run_flags(cluster, steps):
-    return [
-        "run",
-        ENV,
-        f"--data={cluster.data}",
-        f"--out={cluster.run}",
-        f"--steps={steps}",
-        *cluster.settings,
-    ]
 
 
 def tear(path):

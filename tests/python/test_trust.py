@@ -79,5 +79,5 @@ def test_the_report_names_its_axes_and_keeps_names_as_text(product, walks, tmp_p
     assert "Ê over &lt;b&gt;east&lt;/b&gt; and north" in page
     assert DOUBT in page
     assert "data:image/png" in page
-    flags = ["--data", tmp_path / "d.csv", "--out", tmp_path / "m", "--report", tmp_path / "d.csv"]
+    flags = ["--data", tmp_path / "d.csv", "--out", tmp_path / "m", "--report", tmp_path / "r.csv"]
     assert "must end in .html" in product.error("train", *flags)

@@ -85,6 +85,7 @@ def test_a_users_mujoco_model_is_learned(product, here):
     assert product.json("eval", "--run=runs/demo-puck", "--episodes=1")["episodes"] == 1
     (here / "puck.xml").write_text((here / "puck.xml").read_text().replace("0.25", "0.3"))
     assert "the environment's files was" in product.error("demo", *flags)
+    assert "has changed since" in product.error("eval", "--run=runs/demo-puck")
 
 
 @pytest.mark.parametrize(

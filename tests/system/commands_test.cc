@@ -87,10 +87,10 @@ TEST_F(CommandsTest, MistakesAreNamed) {
       {"train --data @/data.npz --out @/m --set estimator.skils=3", "'estimator.skills'?"},
       {"train --data @/data.npz --out @/m --env antmaze-medium", "antmaze-medium has 29 and 8"},
       {"train --data @/data.npz --out @/m --env pointmaze-large", "is not from pointmaze-large"},
-      {"train --data @/data.npz --out @/data.npz", "--overwrite"},
+      {"train --data @/data.npz --out @/data.npz", "--data and --out are both"},
       {"check --model @/model.safetensors --env pointmaze-giant", "trained for pointmaze-medium"},
-      {"score --model @/data.npz --states @/data.npz", "not a safetensors file"},
-      {"map --model @/model.safetensors --data @/data.npz --out @/data.npz", "end in .png"},
+      {"score --model @/data.npz --states @/none.npy", "not a safetensors file"},
+      {"map --model @/model.safetensors --data @/data.npz --out @/map.npz", "end in .png"},
       {"eval --run @/none", "policy.safetensors"},
       {"serve estimator --model @/model.safetensors --listen 50051", "is not HOST:PORT"},
   };
