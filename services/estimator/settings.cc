@@ -14,8 +14,7 @@ void EstimatorSettings::Bind(SettingsTable& table) {
   table.Add("estimator.depth", depth, {1, 8}, "hidden layers");
   table.Add("estimator.embedding_size", embedding_size, {1, 1024},
             "d, the size of the last hidden values, or of φ and ψ");
-  table.Add("estimator.cells", cells, {2, 512},
-            "cells: C, the futures that are told apart; doubled for over 4 named columns");
+  table.Add("estimator.cells", cells, {2, 512}, "cells: C, the futures that are told apart");
   table.Add("estimator.moves", moves, {2, 64}, "cells: M, the actions that skills choose among");
   table.Add("estimator.standardise", standardise,
             "gaussian: scale observations by the data's statistics");

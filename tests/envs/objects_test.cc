@@ -126,5 +126,20 @@ TEST(ObjectToursTest, ScriptsBringTheirObjectToItsGoals) {
   }
 }
 
+TEST(CubeTest, ProbesStartOverTheirCellsAtEveryStageOfAFetch) {
+  const World& world = *Must(FindWorld("cube-single"));
+  std::vector<double> distances;  // From gripper to cube, in tenths of a metre.
+  for (int64_t cell = 0; const Area& area : world.spec().plan.cells) {
+    const std::unique_ptr<Environment> probe = Must(world.NewProbe(cell++));
+    probe->Reset(0);
+    const std::span<const float> state = probe->observation();
+    EXPECT_TRUE(area.Contains(world.spec().PositionOf(state))) << area.name;
+    distances.push_back(
+        std::hypot(state[12] - state[19], state[13] - state[20], state[14] - state[21]));
+  }
+  EXPECT_LT(std::ranges::min(distances), 0.2);
+  EXPECT_GT(std::ranges::max(distances), 2);
+}
+
 }  // namespace
 }  // namespace empower

@@ -1,6 +1,5 @@
 #include "lib/envs/cube/cube_world.h"
 
-#include <limits>
 #include <utility>
 
 #include "lib/envs/cube/episode.h"
@@ -76,21 +75,34 @@ class CubeTask final : public GoalTask {
   std::vector<float> goal_;
 };
 
-// The gripper is low over the middle of the table, so the cube is between its fingers or far away.
+// An endless episode that starts where a script is some steps into fetching the cube, since an
+// estimate only speaks for states like its log's.
 class CubeProbe final : public Environment {
  public:
-  CubeProbe(const CubeModels& models, Point cube)
-      : episode_(models, std::numeric_limits<int64_t>::max()), cube_(cube) {}
+  CubeProbe(const CubeModels& models, Point cube, int64_t cell)
+      : models_(models), cube_(cube), cell_(cell) {}
 
   void Reset(uint64_t /*seed*/) override {
-    episode_.Start({.x = kTableMiddle, .z = 0.03}, OnTable(cube_));
+    // The play script hovers by step 8, grasps from 20 to 28, and has lifted the cube by 36.
+    // The 15 cells take 15 such stages, in an order that does not follow their places.
+    const int64_t steps = (cell_ * 7) % 15 * 5 / 2;
+    tour_ = NewPlayTour(models_, OnTable(cube_));
+    tour_->Reset(cell_);
+    for (int64_t step = 0; step < steps; ++step) {
+      const std::vector<float> action(std::from_range, tour_->command());
+      tour_->Step(action);
+    }
   }
-  StepResult Step(std::span<const float> action) override { return episode_.Step(action); }
-  std::span<const float> observation() const override { return episode_.observation; }
+  StepResult Step(std::span<const float> action) override {
+    return {.unstable = tour_->Step(action).unstable};
+  }
+  std::span<const float> observation() const override { return tour_->observation(); }
 
  private:
-  CubeEpisode episode_;
+  const CubeModels& models_;
   Point cube_;
+  int64_t cell_;
+  std::unique_ptr<Tour> tour_;
 };
 
 class Cube final : public World {
@@ -113,7 +125,8 @@ class Cube final : public World {
     const Point centre = spec_.plan.cells.at(cell).box.centre();
     return std::make_unique<CubeProbe>(
         *models,
-        Point{.x = kTableMiddle + (centre.x / kUnitsPerMetre), .y = centre.y / kUnitsPerMetre});
+        Point{.x = kTableMiddle + (centre.x / kUnitsPerMetre), .y = centre.y / kUnitsPerMetre},
+        cell);
   }
 
  private:

@@ -17,12 +17,13 @@ struct Grip {
 // A tour of moves. A move that ends with the cube at its goal counts as a success.
 class CubeTour : public Tour {
  public:
-  explicit CubeTour(const CubeModels& models) : episode_(models, 1001) {}
+  explicit CubeTour(const CubeModels& models, std::optional<Pose> cube = {})
+      : episode_(models, 1001), first_cube_(cube) {}
 
   void Reset(uint64_t seed) final {
     rng_ = Rng(seed);
     const Pose pinch = RandomPinch(rng_);
-    episode_.Start(pinch, RandomCube(rng_));
+    episode_.Start(pinch, first_cube_.value_or(RandomCube(rng_)));
     NextMove();
     Steer();
   }
@@ -81,6 +82,7 @@ class CubeTour : public Tour {
   }
 
   CubeEpisode episode_;
+  std::optional<Pose> first_cube_;
   int64_t began_at_ = 0;
   std::vector<float> command_;
 };
@@ -187,8 +189,8 @@ class NoisyTour final : public CubeTour {
 
 }  // namespace
 
-std::unique_ptr<Tour> NewPlayTour(const CubeModels& models) {
-  return std::make_unique<PlayTour>(models);
+std::unique_ptr<Tour> NewPlayTour(const CubeModels& models, std::optional<Pose> cube) {
+  return std::make_unique<PlayTour>(models, cube);
 }
 
 std::unique_ptr<Tour> NewNoisyTour(const CubeModels& models) {

@@ -21,9 +21,6 @@ constexpr double kHalvingUpdates = 3000;
 // An average with rate k / t is centred k / (k + 1) of the way through training.
 constexpr double kRecentAveraging = 10;
 constexpr double kEarlierAveraging = 2.5;
-// A named future of more columns, such as a gripper's and an object's place, gets twice the cells,
-// or they are too coarse to steer by. A whole state gains nothing from that.
-constexpr int64_t kFewColumns = 4;
 constexpr int64_t kOffsetRows = 1024;
 constexpr int64_t kJudgedStretches = 2048;
 
@@ -53,9 +50,7 @@ absl::StatusOr<std::unique_ptr<CellTrainer>> CellTrainer::Prepare(const Dataset&
   info.verdict.control = control.found;
   info.layout = {.future_columns = info.HasNamedFuture() ? info.FutureColumns() : control.columns,
                  .choices = log.choices.size(0)};
-  const bool is_wide = info.HasNamedFuture() && std::ssize(info.position_columns) > kFewColumns;
-  const int64_t count = (is_wide ? 2 : 1) * settings.cells;
-  const FutureCells cells = FutureCells::Fit(log, scaler, count, info.layout, rng);
+  const FutureCells cells = FutureCells::Fit(log, scaler, settings.cells, info.layout, rng);
   const CellGraph graph(log, cells, settings.discount);
   TrainingLog evened = cells.Evened(log);
   const at::Tensor sample = TrainingLog::Draw(log.training_rows, kOffsetRows, rng);
