@@ -7,6 +7,7 @@ x-image: &image
   pull_policy: never
   read_only: true
   tmpfs: [/tmp]
+  environment: {EMPOWER_CACHE_DIR: /files}
   cap_drop: [ALL]
   security_opt: [no-new-privileges:true]
 
@@ -29,6 +30,7 @@ x-after-data: &after-data
 x-mounts:
   - &secrets secrets:/secrets:ro
   - &data ${EMPOWER_DATA_FOLDER:-data}:/data:ro
+  - &files ${EMPOWER_FILES:-files}:/files:ro
   - &settings
     type: bind
     source: ${EMPOWER_SETTINGS:-./deploy/settings.yaml}
@@ -55,7 +57,7 @@ services:
     entrypoint: [provide-data]
     command: ["${EMPOWER_ENV:-antmaze-medium}", "/data/${EMPOWER_DATASET:-collected.npz}"]
     network_mode: none
-    volumes: ["${EMPOWER_DATA_FOLDER:-data}:/data"]
+    volumes: [*files, "${EMPOWER_DATA_FOLDER:-data}:/data"]
 
   estimator:
     <<: *service
@@ -65,7 +67,7 @@ services:
        --listen=0.0.0.0:50051, --metrics=0.0.0.0:9100, --secrets=/secrets]
     depends_on: *after-data
     ports: ["127.0.0.1:50051:50051"]
-    volumes: [*secrets, *settings, *data, models:/models]
+    volumes: [*secrets, *settings, *files, *data, models:/models]
 
   replay:
     <<: *service
@@ -82,14 +84,14 @@ services:
       [serve, learner, *env, *seed, --out=/runs/run, --replay=replay:50052,
        --linger=30, *preset, --config=/etc/empower.yaml,
        --listen=0.0.0.0:50053, --metrics=0.0.0.0:9100, --secrets=/secrets]
-    volumes: [*secrets, *settings, runs:/runs]
+    volumes: [*secrets, *settings, *files, runs:/runs]
 
   actor:
     <<: *service
     command:
-      [serve, actor, --replay=replay:50052, --learner=learner:50053,
+      [serve, actor, --replay=replay:50052, --learner=learner:50053, --estimator=estimator:50051,
        *preset, --config=/etc/empower.yaml, --metrics=0.0.0.0:9100, --secrets=/secrets]
-    volumes: [*secrets, *settings]
+    volumes: [*secrets, *settings, *files]
 
   # Through the group, these two can read metrics.token and grafana.password, but no other secret.
   prometheus:
@@ -121,4 +123,5 @@ services:
       - ./deploy/monitoring/grafana/dashboards:/etc/grafana/provisioning/dashboards:ro
       - grafana:/var/lib/grafana
 
-volumes: {secrets: {}, data: {}, models: {}, replay: {}, runs: {}, prometheus: {}, grafana: {}}
+volumes:
+  {secrets: {}, files: {}, data: {}, models: {}, replay: {}, runs: {}, prometheus: {}, grafana: {}}

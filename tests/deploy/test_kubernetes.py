@@ -129,6 +129,7 @@ def test_the_network_policies_allow_only_the_flows_of_the_design(repository):
     assert flows == {("prometheus", target, 9100) for target in pods} | {
         ("client", "estimator", 50051),
         ("replay", "estimator", 50051),
+        ("actor", "estimator", 50051),
         ("learner", "replay", 50052),
         ("actor", "replay", 50052),
         ("actor", "learner", 50053),

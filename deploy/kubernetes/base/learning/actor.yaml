@@ -24,7 +24,7 @@ spec:
         - name: main
           image: empower
           args:
-            [serve, actor, --replay=replay:50052, --learner=learner:50053,
+            [serve, actor, --replay=replay:50052, --learner=learner:50053, --estimator=estimator:50051,
              --preset=$(PRESET), --config=/etc/empower/settings.yaml,
              --metrics=0.0.0.0:9100, --secrets=/secrets]
           envFrom: [{configMapRef: {name: run}}]
@@ -37,13 +37,16 @@ spec:
           volumeMounts:
             - {name: secrets, mountPath: /secrets}
             - {name: settings, mountPath: /etc/empower}
+            - {name: shared, mountPath: /shared, readOnly: true}
       volumes:
         - {name: settings, configMap: {name: settings}}
+        - {name: shared, persistentVolumeClaim: {claimName: shared}}
         - name: secrets
           secret:
             secretName: empower
             defaultMode: 0440
             items:
+              - {key: query.token, path: query.token}
               - {key: run.token, path: run.token}
               - {key: metrics.token, path: metrics.token}
               - {key: ca.crt, path: ca.crt}

@@ -38,10 +38,12 @@ spec:
           volumeMounts:
             - {name: secrets, mountPath: /secrets}
             - {name: settings, mountPath: /etc/empower}
+            - {name: shared, mountPath: /shared, readOnly: true}
             - {name: runs, mountPath: /runs}
             - {name: tmp, mountPath: /tmp}
       volumes:
         - {name: settings, configMap: {name: settings}}
+        - {name: shared, persistentVolumeClaim: {claimName: shared}}
         - {name: tmp, emptyDir: {}}
         - name: secrets
           secret:

@@ -27,6 +27,7 @@ spec:
             - -c
             - |
               until [ "$DATASET" = collected.npz ] || [ -e "/shared/$DATASET" ]; do sleep 2; done
+              case $ENV in cube-* | /*) until [ -e /shared/files ]; do sleep 2; done ;; esac
               exec provide-data "$ENV" "/shared/$DATASET"
           envFrom: [{configMapRef: {name: run}}]
           resources: {requests: {cpu: "1", memory: 1Gi}, limits: {cpu: "4"}}

@@ -25,7 +25,7 @@ spec:
   podSelector: {matchLabels: {app.kubernetes.io/component: estimator}}
   ingress:
     - from:
-        - podSelector: {matchLabels: {app.kubernetes.io/component: replay}}
+        - podSelector: {matchExpressions: [{key: app.kubernetes.io/component, operator: In, values: [replay, actor]}]}
         - {namespaceSelector: {}, podSelector: {matchLabels: {empower-client: "true"}}}
       ports: [{port: 50051}]
 ---
