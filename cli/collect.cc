@@ -66,10 +66,12 @@ absl::StatusOr<Result> CollectCommand::Run(const std::stop_token& stop) const {
                                .episodes = episodes > 0 ? episodes : world->spec().default_episodes,
                                .seed = static_cast<uint64_t>(seed),
                                .threads = AvailableCores()};
-  const SettingValues identity = {
-      {"--env", world->spec().name},  {"the environment's files", world->spec().fingerprint},
-      {"--kind", options.kind},       {"--episodes", absl::StrCat(options.episodes)},
-      {"--seed", absl::StrCat(seed)}, {"the expert", Digest({weights})}};
+  SettingValues identity = {{"--env", world->spec().name},
+                            {"--kind", options.kind},
+                            {"--episodes", absl::StrCat(options.episodes)},
+                            {"--seed", absl::StrCat(seed)},
+                            {"the expert", Digest({weights})}};
+  identity.insert_range(world->spec().files);
 
   ASSIGN_OR_RETURN(const OutputLock lock, OutputLock::Take(out));
   if (fs::exists(out) && !overwrite) {

@@ -45,7 +45,7 @@ absl::Status CheckFolder(const RunCommand& shared, const fs::path& store) {
 absl::Status TrainOwnModel(const RunCommand& shared, bool in_use, const std::stop_token& stop) {
   if (in_use && !shared.overwrite && fs::exists(shared.model_path())) {
     ASSIGN_OR_RETURN(const Settings settings,
-                     shared.run.settings.Resolve("", DefaultsToContinue(shared.model_path())));
+                     shared.run.settings.Resolve("", ContinuationOf(shared.model_path()).defaults));
     ASSIGN_OR_RETURN(const Model model, Model::Load(shared.model_path(), "cpu"));
     RETURN_IF_ERROR(CheckResumable(
         shared.run.out, {{"estimator.updates", absl::StrCat(model.info().updates_done)}},
@@ -58,7 +58,9 @@ absl::StatusOr<Common> PrepareCommon(const RunCommand& shared, const World& worl
                                      const std::stop_token& stop) {
   const fs::path store = fs::path(shared.run.out) / "scores.sqlite";
   RETURN_IF_ERROR(CheckFolder(shared, store));
-  ASSIGN_OR_RETURN(const Dataset data, LoadDatasetFor(&world, shared.data, shared.reading, stop));
+  const std::string known_id = shared.overwrite ? "" : Journal::DataIdOf(store);
+  ASSIGN_OR_RETURN(const Dataset data,
+                   LoadDatasetFor(&world, shared.data, shared.reading, known_id, stop));
   if (shared.model.empty()) RETURN_IF_ERROR(TrainOwnModel(shared, fs::exists(store), stop));
   ASSIGN_OR_RETURN(const PlacedModel placed,
                    LoadModelFor(shared.run.env, shared.model_path(), shared.run.device));

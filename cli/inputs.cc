@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <iostream>
 
-#include "lib/data/load.h"
-
 namespace empower {
 
 std::string EnvHelp() {
@@ -28,6 +26,16 @@ void DeclareReading(Flags& flags, DataOptions& reading) {
   DeclareObservations(flags, reading.observations);
   flags.Optional("--actions", reading.actions, "The same for actions");
   flags.Optional("--episode-ids", reading.episodes, "The same for episode ids");
+  flags.Optional("--clock", reading.clock, "The same for step numbers or times, or none");
+  flags.Optional("--ends", reading.ends, "The same for what marks ends: NAME, or NAME=0 if 0 does");
+  flags.Number("--envs", reading.envs, 1, 1'000'000,
+               "How many environments take turns in the rows");
+  flags.Switch("--unbroken", reading.unbroken, "The log is one run, whatever its marks say");
+  flags.Optional("--autoreset", reading.autoreset,
+                 "After a marked row comes the final observation (next-step) or a new episode "
+                 "(same-step)");
+  flags.Optional("--logged-action", reading.logged_action,
+                 "A row holds the action taken there (next), or the one that led there (previous)");
   flags.Optional("--jumps", reading.jumps,
                  "Unmarked jumps are resets (cut), teleports (keep), or judged (auto)");
   flags.Optional("--terminals", reading.terminals,
@@ -39,38 +47,37 @@ std::vector<std::string> ReadingArguments(const DataOptions& reading) {
   for (const auto& [flag, value] :
        {std::pair("--observations=", reading.observations),
         std::pair("--actions=", reading.actions), std::pair("--episode-ids=", reading.episodes),
-        std::pair("--jumps=", reading.jumps), std::pair("--terminals=", reading.terminals)}) {
+        std::pair("--clock=", reading.clock), std::pair("--ends=", reading.ends),
+        std::pair("--autoreset=", reading.autoreset),
+        std::pair("--logged-action=", reading.logged_action), std::pair("--jumps=", reading.jumps),
+        std::pair("--terminals=", reading.terminals)}) {
     if (!value.empty()) arguments.push_back(flag + value);
   }
+  if (reading.envs > 0) arguments.push_back(absl::StrCat("--envs=", reading.envs));
+  if (reading.unbroken) arguments.emplace_back("--unbroken");
   return arguments;
 }
 
-absl::Status CheckOnFloor(const World& world, const Matrix& states, const std::string& source) {
-  const WorldSpec& spec = world.spec();
-  const Matrix sample = states.Thinned(kSampleRows);
-  int64_t outside = 0;
-  for (int64_t row = 0; row < sample.rows(); ++row) {
-    const Point position = spec.PositionOf(sample.Row(row));
-    const auto holds = [&](const Area& cell) { return cell.Contains(position); };
-    if (std::ranges::none_of(spec.plan.cells, holds)) ++outside;
-  }
-  const int64_t percent = 100 * outside / sample.rows();
-  if (percent < 2) return absl::OkStatus();
-  return Invalid(source, " is not from ", spec.name, ": ", percent,
-                 "% of its states are in walls or out of bounds");
-}
-
 absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& source,
-                                       const DataOptions& reading, const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(Dataset data, LoadDataset(source, reading, stop));
+                                       const DataOptions& reading, const std::string& known_id,
+                                       const std::stop_token& stop) {
+  ASSIGN_OR_RETURN(Dataset data, LoadDatasetAgain(known_id, source, reading, stop));
   for (const std::string& judgement : data.judgements)
     std::cerr << source << ": " << judgement << '\n';
   if (world == nullptr) return data;
   RETURN_IF_ERROR(
       world->spec().CheckSizes(source, data.observations.columns, data.actions.columns));
   RETURN_IF_ERROR(Within(source, data.CheckUnitActions()));
-  RETURN_IF_ERROR(CheckOnFloor(*world, data.observations, source));
+  RETURN_IF_ERROR(world->spec().CheckOnFloor(source, data.observations.Thinned(kSampleRows)));
   return data;
+}
+
+absl::StatusOr<StateStream> OpenStatesFor(const Model& model, const std::string& source,
+                                          const std::string& observations,
+                                          const std::stop_token& stop) {
+  const Rules rules = model.info().former_reading ? Rules::kFormer : Rules::kCurrent;
+  return OpenStates(source, model.info().ColumnNames(),
+                    {.observations = observations, .rules = rules}, stop);
 }
 
 void WarnIfUntrusted(const Model& model, const std::string& path) {
@@ -97,10 +104,7 @@ absl::Status CheckKnows(const Model& model, const std::string& path, const Matri
   int64_t unknown = 0;
   for (int64_t row = 0; row < sample.rows(); ++row)
     unknown += model.IsOutOfDistribution(sample.Row(row)) ? 1 : 0;
-  const int64_t percent = 100 * unknown / sample.rows();
-  if (percent <= 95) return absl::OkStatus();
-  return Invalid(path, " was trained on other data: ", percent,
-                 "% of the dataset's states are out of its distribution");
+  return CheckSomeAreKnown(path, unknown, sample.rows());
 }
 
 absl::Status CheckPicturePath(const std::string& path) {

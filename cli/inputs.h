@@ -6,16 +6,14 @@
 
 #include "cli/command.h"
 #include "lib/base/status.h"
+#include "lib/data/data_options.h"
 #include "lib/data/dataset.h"
-#include "lib/data/log.h"
+#include "lib/data/load.h"
 #include "lib/envs/world.h"
 #include "services/estimator/model.h"
 
 // Loads what flags name, and checks that the pieces belong together.
 namespace empower {
-
-// How many of a dataset's states are enough to tell where it is from.
-inline constexpr int64_t kSampleRows = 2000;
 
 inline constexpr const char* kDataHelp =
     "An .npz, .hdf5 or .csv file, a Minari folder, or an OGBench dataset's name";
@@ -33,12 +31,16 @@ std::vector<std::string> ReadingArguments(const DataOptions& reading);
 // Null for an empty name.
 absl::StatusOr<const World*> OptionalWorld(const std::string& env);
 
-// Refuses states of the world's width of which too many are not on its floor.
-absl::Status CheckOnFloor(const World& world, const Matrix& states, const std::string& source);
-
-// Prints the loader's judgements. If there is a world, the data must fit it.
+// Prints the loader's judgements. If there is a world, the data must fit it. `known_id` is
+// as for LoadDatasetAgain.
 absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& source,
-                                       const DataOptions& reading, const std::stop_token& stop);
+                                       const DataOptions& reading, const std::string& known_id,
+                                       const std::stop_token& stop);
+
+// The states in `source` as `model` takes them. `observations` is that of DataOptions.
+absl::StatusOr<StateStream> OpenStatesFor(const Model& model, const std::string& source,
+                                          const std::string& observations,
+                                          const std::stop_token& stop);
 
 // Repeats a bad verdict on stderr.
 void WarnIfUntrusted(const Model& model, const std::string& path);

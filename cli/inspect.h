@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/command.h"
-#include "lib/data/log.h"
+#include "lib/data/data_options.h"
 
 namespace empower {
 

@@ -3,6 +3,7 @@
 #include <absl/time/clock.h>
 
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 
 #include "lib/base/json.h"
@@ -14,11 +15,25 @@ namespace {
 
 constexpr int kMaxDeaths = 5;
 constexpr absl::Duration kShortLife = absl::Seconds(2);
+// Probes are counted rather than timed, so that a suspended machine counts as one.
+constexpr absl::Duration kProbeInterval = absl::Seconds(3);
+constexpr int kMaxFailedProbes = 10;
 
 }  // namespace
 
 LocalServices::~LocalServices() {
   for (const Service& service : services_) service.process->Stop();
+  services_.clear();
+  std::error_code ignored;
+  fs::remove_all(secrets_, ignored);
+}
+
+absl::StatusOr<Credentials> LocalServices::Secure() {
+  fs::remove_all(secrets_);  // A killed run leaves them.
+  RETURN_IF_ERROR(CreateSecrets(secrets_, /*hosts=*/{}, /*overwrite=*/false));
+  fs::remove(secrets_ / kMetricsToken);  // Prometheus finds a run by services.json alone.
+  ASSIGN_OR_RETURN(credentials_, Credentials::Load(secrets_, kRunToken));
+  return credentials_;
 }
 
 absl::StatusOr<std::string> LocalServices::Start(const std::string& name,
@@ -34,8 +49,9 @@ absl::StatusOr<std::string> LocalServices::Start(const std::string& name,
 absl::Status LocalServices::Launch(Service& service, const std::stop_token& stop) {
   const bool first = service.process == nullptr;
   std::vector<std::string> command = service.command;
-  command.insert(command.end(),
-                 {"--listen", service.endpoints.grpc, "--metrics", service.endpoints.metrics});
+  command.insert(command.end(), {"--listen", service.endpoints.grpc, "--metrics",
+                                 service.endpoints.metrics, "--secrets", secrets_});
+  service.failed_probes = 0;
   do {
     service.started_at = absl::Now();
     ASSIGN_OR_RETURN(service.process, Process::Start(command, LogOf(service.name)));
@@ -52,6 +68,19 @@ absl::Status LocalServices::Launch(Service& service, const std::stop_token& stop
     RETURN_IF_ERROR(CountDeath(service, exit_status));
   } while (SleepUnlessStopped(absl::Milliseconds(200) * service.deaths, stop));
   return CheckNotStopped(stop);
+}
+
+void LocalServices::KillFrozen() {
+  if (absl::Now() - probed_at_ < kProbeInterval) return;
+  probed_at_ = absl::Now();
+  for (Service& service : services_) {
+    const bool answered =
+        service.probe == nullptr || service.probe->GetState(false) == GRPC_CHANNEL_READY;
+    service.failed_probes = answered ? 0 : service.failed_probes + 1;
+    if (service.failed_probes == kMaxFailedProbes) service.process->Signal(SIGKILL);
+    service.probe = Connect(service.endpoints.grpc, credentials_);
+    service.probe->GetState(/*try_to_connect=*/true);
+  }
 }
 
 bool LocalServices::AnyEnded() {
@@ -88,6 +117,9 @@ absl::Status LocalServices::Failure(const Service& service, int exit_status) con
 }
 
 std::string LocalServices::Cause(const Service& service, int exit_status) const {
+  if (service.failed_probes >= kMaxFailedProbes)
+    return absl::StrCat("it was frozen for ",
+                        absl::FormatDuration(kMaxFailedProbes * kProbeInterval));
   if (exit_status == 0 || exit_status == 130) return "it stopped before the run was finished";
   return CauseOfDeath(exit_status, LogOf(service.name));
 }

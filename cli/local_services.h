@@ -8,21 +8,28 @@
 #include "cli/process.h"
 #include "lib/base/files.h"
 #include "lib/base/status.h"
+#include "lib/rpc/client.h"
 #include "lib/rpc/endpoints.h"
 
 namespace empower {
 
-// `empower serve` processes on free loopback ports, which end when this object does.
+// `empower serve` processes on free loopback ports, which end when this object does. They answer
+// only callers with the tokens in a secrets folder, which lasts as long.
 class LocalServices {
  public:
-  explicit LocalServices(fs::path logs) : logs_(std::move(logs)) {}
+  LocalServices(fs::path logs, fs::path secrets)
+      : logs_(std::move(logs)), secrets_(std::move(secrets)) {}
   LocalServices(const LocalServices&) = delete;
   ~LocalServices();
 
+  // Makes new secrets, and returns what a caller needs. Call it first.
+  absl::StatusOr<Credentials> Secure();
   // Returns the service's gRPC address once it listens. Its log is "<name>.log".
   absl::StatusOr<std::string> Start(const std::string& name, std::vector<std::string> arguments,
                                     const std::stop_token& stop);
 
+  // Kills those that have let no new connection in for half a minute. Call it often.
+  void KillFrozen();
   bool AnyEnded();
   // Starts those that have died again, on their old ports. `progress` is any count that grows while
   // the run gets on. It gives up, with the cause, on a service that reports an error or that dies
@@ -41,6 +48,8 @@ class LocalServices {
     absl::Time started_at;
     int deaths = 0;  // In a row.
     int64_t progress_at_death = 0;
+    std::shared_ptr<grpc::Channel> probe;  // The newest attempt to connect.
+    int failed_probes = 0;                 // In a row.
   };
 
   fs::path LogOf(const std::string& name) const { return logs_ / (name + ".log"); }
@@ -52,6 +61,9 @@ class LocalServices {
   std::string Cause(const Service& service, int exit_status) const;
 
   fs::path logs_;
+  fs::path secrets_;
+  Credentials credentials_;
+  absl::Time probed_at_;
   std::vector<Service> services_;
 };
 

@@ -27,11 +27,11 @@ absl::StatusOr<Result> MapCommand::Run(const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const PlacedModel placed, LoadModelFor(env, model, device));
   WarnIfUntrusted(placed.model, model);
   ASSIGN_OR_RETURN(const std::vector<int64_t> axes, AxesOf(columns, placed));
-  ASSIGN_OR_RETURN(const StateStream stream,
-                   OpenStates(data, placed.model.info().ColumnNames(), observations, stop));
+  ASSIGN_OR_RETURN(const StateStream stream, OpenStatesFor(placed.model, data, observations, stop));
   ASSIGN_OR_RETURN(const Matrix states, ReadThinned(stream, stop));
   if (states.rows() == 0) return Invalid(data, " has no states");
-  if (placed.world != nullptr) RETURN_IF_ERROR(CheckOnFloor(*placed.world, states, data));
+  if (placed.world != nullptr)
+    RETURN_IF_ERROR(placed.world->spec().CheckOnFloor(data, states.Thinned(kSampleRows)));
   ASSIGN_OR_RETURN(const std::vector<float> values, Within(data, placed.model.Empowerment(states)));
   const std::optional<Handling> handling =
       placed.world != nullptr ? placed.world->spec().handling : std::nullopt;

@@ -62,8 +62,7 @@ absl::StatusOr<std::string> ModelReport(const Model& model, const std::string& d
   const ModelInfo& info = model.info();
   ASSIGN_OR_RETURN(const World* world, OptionalWorld(info.env));
   const PlacedModel placed{.model = model, .world = world};
-  ASSIGN_OR_RETURN(const StateStream stream,
-                   OpenStates(data, info.ColumnNames(), observations, stop));
+  ASSIGN_OR_RETURN(const StateStream stream, OpenStatesFor(model, data, observations, stop));
   ASSIGN_OR_RETURN(const Matrix states, ReadThinned(stream, stop));
   ASSIGN_OR_RETURN(const std::vector<float> values, model.Empowerment(states));
   const auto [least, most] = std::ranges::minmax(values);

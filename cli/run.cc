@@ -18,6 +18,7 @@
 #include "lib/base/threads.h"
 #include "lib/rpc/client.h"
 #include "services/learner/run_folder.h"
+#include "services/replay/journal.h"
 
 namespace empower {
 namespace {
@@ -39,12 +40,14 @@ SettingValues IdentityOf(const RunCommand& command, const RunJob& job, const Set
 // Makes the folder ready for the services, with its data and its model. Returns the folder's lock.
 absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
                                    const Settings& settings, const std::stop_token& stop) {
+  const RunFolder folder(job.out);
+  const std::string known_id = command.overwrite ? "" : Journal::DataIdOf(folder.replay());
   std::string data_id;
   std::string model_id;
   Matrix sample;
   const auto read_data = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const Dataset data,
-                     LoadDatasetFor(job.world, command.data, command.reading, stop));
+                     LoadDatasetFor(job.world, command.data, command.reading, known_id, stop));
     data_id = data.Id();
     sample = data.observations.Thinned(kSampleRows);
     return absl::OkStatus();
@@ -58,7 +61,6 @@ absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
     WarnIfUntrusted(placed.model, command.model_path());  // A new run's map does that.
     return absl::OkStatus();
   };
-  const RunFolder folder(job.out);
   const auto claim = [&] {
     return folder.Claim(IdentityOf(command, job, settings, data_id, model_id));
   };
@@ -72,7 +74,8 @@ absl::StatusOr<OutputLock> Prepare(const RunCommand& command, const RunJob& job,
   if (command.make_data == nullptr) RETURN_IF_ERROR(read_data());
   if (!command.model.empty()) RETURN_IF_ERROR(read_model());
   ASSIGN_OR_RETURN(OutputLock lock, OutputLock::Take(folder.identity()));
-  RETURN_IF_ERROR(folder.CheckOwns({folder.services(), folder.map(), folder.skills()}));
+  RETURN_IF_ERROR(
+      folder.CheckOwns({folder.services(), folder.secrets(), folder.map(), folder.skills()}));
   if (command.model.empty()) RETURN_IF_ERROR(folder.CheckOwns({folder.model()}));
   if (command.overwrite) RETURN_IF_ERROR(folder.Clear());
   RETURN_IF_ERROR(claim());
@@ -124,14 +127,14 @@ absl::StatusOr<std::string> StartServices(LocalServices& services, const RunComm
 }
 
 // Keeps the services alive and shows the learner's progress until its summary appears.
-absl::Status Watch(LocalServices& services, const std::string& address, const RunJob& job,
-                   const std::stop_token& stop) {
-  const Peer<v1::LearnerService> learner("the learner", address);
+absl::Status Watch(LocalServices& services, const Peer<v1::LearnerService>& learner,
+                   const RunJob& job, const std::stop_token& stop) {
   const RunFolder folder(job.out);
   std::optional<Progress> progress;
   int64_t furthest = 0;
   std::cerr << "Scoring the dataset\n";
   while (SleepUnlessStopped(absl::Milliseconds(200), stop)) {
+    services.KillFrozen();
     // Ctrl-C reaches the services as well, and one of them may act on it first.
     const bool ended = services.AnyEnded();
     if (ended && !SleepUnlessStopped(absl::Milliseconds(200), stop)) break;
@@ -176,13 +179,14 @@ absl::Status Learn(RunCommand command, const RunJob& job, const Settings& settin
     fs::remove(folder.services(), ignored);
   };
   if (!world.simulated) command.actors = 0;
-  LocalServices services(folder.logs());
+  LocalServices services(folder.logs(), folder.secrets());
+  ASSIGN_OR_RETURN(const Credentials credentials, services.Secure());
   ASSIGN_OR_RETURN(const std::string learner, StartServices(services, command, stop));
   RETURN_IF_ERROR(WriteFile(folder.services(), services.DiscoveryJson()));
   if (!world.simulated)
     std::cerr << "Waiting for your program to join with empower.Actor.of_run("
               << std::quoted(command.run.out) << ")\n";
-  return Watch(services, learner, job, stop);
+  return Watch(services, {"the learner", learner, credentials}, job, stop);
 }
 
 }  // namespace

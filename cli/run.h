@@ -8,7 +8,7 @@
 #include "cli/map.h"
 #include "cli/run_flags.h"
 #include "cli/train.h"
-#include "lib/data/log.h"
+#include "lib/data/data_options.h"
 
 namespace empower {
 

@@ -38,7 +38,7 @@ absl::StatusOr<Settings> RunFlags::Resolve(bool afresh) const {
   SettingValues defaults;
   if (!afresh) {
     defaults = RunFolder(out).FormerDefaults();
-    defaults.merge(DefaultsToContinue(RunFolder(out).model()));
+    defaults.merge(ContinuationOf(RunFolder(out).model()).defaults);
   }
   ASSIGN_OR_RETURN(Settings resolved, all.Resolve(env, defaults));
   const LearnerSettings& learner = resolved.learner;

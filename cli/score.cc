@@ -27,8 +27,7 @@ void ScoreCommand::Declare(Flags& flags) {
 
 absl::StatusOr<Result> ScoreCommand::Run(const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const Model estimator, Model::Load(model, device));
-  ASSIGN_OR_RETURN(const StateStream stream,
-                   OpenStates(states, estimator.info().ColumnNames(), observations, stop));
+  ASSIGN_OR_RETURN(const StateStream stream, OpenStatesFor(estimator, states, observations, stop));
   WarnIfUntrusted(estimator, model);
   std::string csv = mark ? "empowerment,out_of_distribution\n" : "empowerment\n";
   std::vector<int64_t> first_outside;

@@ -34,10 +34,11 @@ void TrainCommand::DeclareTraining(Flags& flags) {
 
 absl::StatusOr<Model> TrainCommand::Train(const TrainingObserver& observer,
                                           const std::stop_token& stop) const {
-  ASSIGN_OR_RETURN(const Settings resolved,
-                   settings.Resolve("", overwrite ? SettingValues() : DefaultsToContinue(out)));
+  const Continuation earlier = overwrite ? Continuation() : ContinuationOf(out);
+  ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve("", earlier.defaults));
   ASSIGN_OR_RETURN(const World* world, OptionalWorld(env));
-  ASSIGN_OR_RETURN(const Dataset dataset, LoadDatasetFor(world, data, reading, stop));
+  ASSIGN_OR_RETURN(const Dataset dataset,
+                   LoadDatasetFor(world, data, reading, earlier.data_id, stop));
   if (world == nullptr) {
     for (const std::string& note : dataset.notes) std::cerr << data << ": " << note << '\n';
   }

@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/settings.h"
-#include "lib/data/log.h"
+#include "lib/data/data_options.h"
 #include "services/estimator/training.h"
 
 namespace empower {

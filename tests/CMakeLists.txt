@@ -17,7 +17,7 @@ add_dependencies(empower_tests empower)
 gtest_discover_tests(empower_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 280)
 
 foreach(suite files client wrappers install stored curves security survival storage overload compare worlds
-    known_answers discrete terminals trust outputs matching)
+    known_answers discrete terminals trust outputs matching logs progress)
   add_test(NAME Python.${suite}
     COMMAND ${PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${suite}.py)
   set_tests_properties(Python.${suite} PROPERTIES TIMEOUT 280

@@ -84,6 +84,7 @@ absl::Status PublishFile(const fs::path& path,
 
 absl::Status WriteFile(const fs::path& path, std::string_view contents, int mode) {
   return PublishFile(path, [&](const fs::path& aside) -> absl::Status {
+    mode &= std::to_underlying(fs::status(path).permissions());  // All, if it is absent.
     ASSIGN_OR_RETURN(const Descriptor file, OpenFile(aside, O_WRONLY | O_CREAT | O_TRUNC, mode));
     while (!contents.empty()) {
       const ssize_t count = write(file.get(), contents.data(), contents.size());

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <vector>
 
 namespace empower {
 namespace {
 
-// Ranks, doubled and centred on zero.
-std::vector<double> CentredRanks(std::span<const double> values) {
+// Twice the ranks, up to a constant.
+std::vector<double> Ranks(std::span<const double> values) {
   std::vector<double> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
   std::vector<double> ranks;
@@ -21,20 +22,28 @@ std::vector<double> CentredRanks(std::span<const double> values) {
   return ranks;
 }
 
-double Dot(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
 }  // namespace
 
 double Mean(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
+double Correlation(std::span<const double> a, std::span<const double> b) {
+  const double mean_a = Mean(a);
+  const double mean_b = Mean(b);
+  double products = 0;
+  double squares_a = 0;
+  double squares_b = 0;
+  for (const auto [x, y] : std::views::zip(a, b)) {
+    products += (x - mean_a) * (y - mean_b);
+    squares_a += (x - mean_a) * (x - mean_a);
+    squares_b += (y - mean_b) * (y - mean_b);
+  }
+  return products / std::sqrt(squares_a * squares_b);
+}
+
 double RankCorrelation(std::span<const double> a, std::span<const double> b) {
-  const std::vector<double> x = CentredRanks(a);
-  const std::vector<double> y = CentredRanks(b);
-  return Dot(x, y) / std::sqrt(Dot(x, x) * Dot(y, y));
+  return Correlation(Ranks(a), Ranks(b));
 }
 
 }  // namespace empower

@@ -68,7 +68,8 @@ absl::Status Catching(const Body& body) {
   try {
     return body();
   } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("out of memory");
+    return absl::ResourceExhaustedError(
+        "out of memory; use less data, or lower sizes such as width and batch_size");
   } catch (const std::exception& error) {
     return absl::InternalError(error.what());
   }

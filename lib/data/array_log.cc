@@ -1,11 +1,12 @@
 #include "lib/data/array_log.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
+#include "lib/data/labels.h"
 #include "lib/data/minari.h"
 #include "lib/data/roles.h"
 
@@ -18,7 +19,7 @@ class Cast {
   Cast(const ArrayFile& file, std::string path, const DataOptions& options)
       : file_(file), path_(std::move(path)), keys_(file.Keys()) {
     for (const std::string& key : keys_) {
-      const Role role = RoleOfArray(key);
+      const Role role = RoleOfArray(key, options.rules);
       // `episodes=100` or `timeout=1000` beside the data is a remark, not a column.
       if ((role == Role::kEpisode || role == Role::kTimeout) && IsOneValue(key)) continue;
       keys_by_role_[role].push_back(key);
@@ -60,6 +61,23 @@ class Cast {
     used_.push_back(key);
     notes_.push_back(absl::StrCat(what, ": ", key));
     return array;
+  }
+
+  // The array that the user named, or else the first step number or time that has a value a row.
+  absl::StatusOr<Clock> ReadClock(const std::string& chosen) {
+    std::vector<std::string> keys = Keys(Role::kStep);
+    keys.append_range(Keys(Role::kTime));
+    std::erase_if(keys, [&](const std::string& key) {
+      if (chosen == "none" || std::ranges::contains(used_, key)) return true;
+      const absl::StatusOr<ArrayReader> array = file_.OpenArray(key);
+      return !array.ok() || array->rows() != rows_ || array->columns() != 1;
+    });
+    if (!chosen.empty() && chosen != "none") keys = {chosen};
+    if (keys.empty()) return Clock();
+    Clock clock{.name = keys[0], .counts_steps = RoleOfArray(keys[0]) == Role::kStep};
+    ASSIGN_OR_RETURN(const ArrayReader array, Open(clock.name, "clock"));
+    ASSIGN_OR_RETURN(clock.values, array.ReadColumn());
+    return clock;
   }
 
   // The values of a role that is only evidence, or none unless it has one number for each row.
@@ -113,17 +131,30 @@ absl::Status AddFlags(Cast& cast, Role role, const std::string& what, float mark
   return absl::OkStatus();
 }
 
+// Reads the array that the user named for the ends, or else all that are named like such flags.
+absl::Status AddEnds(Cast& cast, const std::string& chosen, Log& log) {
+  if (chosen.empty()) {
+    RETURN_IF_ERROR(AddFlags(cast, Role::kStart, "first rows", 1, log.starts));
+    RETURN_IF_ERROR(AddFlags(cast, Role::kTerminal, "terminals", 1, log.terminals));
+    RETURN_IF_ERROR(AddFlags(cast, Role::kTimeout, "timeouts", 1, log.timeouts));
+    return AddFlags(cast, Role::kValid, "last rows, where 0", 0, log.timeouts);
+  }
+  ASSIGN_OR_RETURN(const EndMark mark, EndMark::Parse(chosen));
+  ASSIGN_OR_RETURN(const ArrayReader array, cast.Open(mark.name, "terminals"));
+  ASSIGN_OR_RETURN(const std::vector<double> values, array.ReadColumn());
+  for (const double value : values) log.terminals.push_back(value == mark.value);
+  return absl::OkStatus();
+}
+
 // Several arrays, such as an environment's number and its episode count, make up one id.
 absl::Status AddLabels(Cast& cast, std::vector<int64_t>& labels) {
   for (const std::string& key : cast.Keys(Role::kEpisode)) {
     ASSIGN_OR_RETURN(const ArrayReader array, cast.Open(key, "episode ids"));
     ASSIGN_OR_RETURN(const std::vector<int64_t> more, array.ReadLabels());
     labels.resize(more.size());
-    absl::flat_hash_map<std::pair<int64_t, int64_t>, int64_t> numbers;
-    for (size_t row = 0; row < more.size(); ++row) {
-      labels[row] =
-          numbers.emplace(std::pair(labels[row], more[row]), numbers.size()).first->second;
-    }
+    Labels<std::pair<int64_t, int64_t>> joined;
+    for (const auto [earlier, label] : std::views::zip(labels, more)) joined.Add({earlier, label});
+    labels = joined.Take();
   }
   return absl::OkStatus();
 }
@@ -146,10 +177,9 @@ absl::StatusOr<Log> ReadArrayLog(const ArrayFile& file, const std::string& path,
     ASSIGN_OR_RETURN(log.next_observations, next.ReadAll());
   }
   RETURN_IF_ERROR(AddLabels(cast, log.episodes));
-  RETURN_IF_ERROR(AddFlags(cast, Role::kStart, "first rows", 1, log.starts));
-  RETURN_IF_ERROR(AddFlags(cast, Role::kTerminal, "terminals", 1, log.terminals));
-  RETURN_IF_ERROR(AddFlags(cast, Role::kTimeout, "timeouts", 1, log.timeouts));
-  RETURN_IF_ERROR(AddFlags(cast, Role::kValid, "last rows, where 0", 0, log.timeouts));
+  RETURN_IF_ERROR(AddEnds(cast, options.ends, log));
+  ASSIGN_OR_RETURN(log.clock, cast.ReadClock(options.clock));
+  log.masks = cast.Evidence(Role::kMask);
   log.rewards = cast.Evidence(Role::kReward);
   log.successes = cast.Evidence(Role::kSuccess);
   const std::vector<std::string> keys = file.Keys();

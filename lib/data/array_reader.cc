@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
+
+#include "lib/data/labels.h"
 
 namespace empower {
 namespace {
@@ -49,7 +52,8 @@ absl::Status ArrayReader::Describe() {
   if (layout_.shape.empty()) layout_.shape = {1};
   if (layout_.shape.size() > 2 || rows() < 0) {
     return Invalid("the shape is (", absl::StrJoin(layout_.shape, ", "),
-                   "); expected (rows, columns), with each episode's rows together");
+                   "); expected (rows, columns). Reshape it, and pass --envs N if it was",
+                   " (steps, N, columns)");
   }
   if (columns() < 1 || columns() > kMaxColumns) {
     return Invalid("there are ", columns(), " columns; the limits are 1 and ", kMaxColumns);
@@ -112,20 +116,25 @@ absl::StatusOr<Matrix> ArrayReader::ReadAll(Gaps gaps) const {
   return collected.Take();
 }
 
-absl::StatusOr<std::vector<int64_t>> ArrayReader::ReadLabels() const {
+absl::StatusOr<std::vector<double>> ArrayReader::ReadColumn() const {
   if (columns() != 1) return Invalid(name_, ": expected one value a row, not ", columns());
   RETURN_IF_ERROR(CheckSize());
   ASSIGN_OR_RETURN(const std::string bytes, Within(name_, ReadItems(0, rows())));
-  absl::flat_hash_map<std::string_view, int64_t> numbers;
-  std::vector<int64_t> labels(rows());
-  for (int64_t row = 0; row < rows(); ++row) {
-    const std::string_view item = std::string_view(bytes).substr(row * item_bytes_, item_bytes_);
-    double value = 0;
-    convert_(&bytes[row * item_bytes_], {&value, 1}, 1);
+  std::vector<double> values(rows());
+  convert_(bytes.data(), values, 1);
+  return values;
+}
+
+absl::StatusOr<std::vector<int64_t>> ArrayReader::ReadLabels() const {
+  ASSIGN_OR_RETURN(const std::vector<double> values, ReadColumn());
+  // The bytes tell apart whole numbers that a double cannot.
+  ASSIGN_OR_RETURN(const std::string bytes, Within(name_, ReadItems(0, rows())));
+  Labels<std::pair<double, std::string_view>> labels;
+  for (const auto [row, value] : std::views::enumerate(values)) {
     if (!std::isfinite(value)) return Invalid(name_, ": row ", row, " is ", value);
-    labels[row] = numbers.emplace(item, numbers.size()).first->second;
+    labels.Add({value, std::string_view(bytes).substr(row * item_bytes_, item_bytes_)});
   }
-  return labels;
+  return labels.Take();
 }
 
 std::vector<float> ColumnOrNothing(const ArrayFile& file, const std::string& key, int64_t rows) {

@@ -36,8 +36,10 @@ class ArrayReader {
   absl::StatusOr<Matrix> Read(int64_t first, int64_t max_rows) const;
   absl::StatusOr<Matrix> ReadAll(Gaps gaps = Gaps::kRefused) const;
   // Reads one column as labels, exactly whatever their type: equal items get equal numbers, counted
-  // from 0 in order of appearance.
+  // from 0 in ascending order.
   absl::StatusOr<std::vector<int64_t>> ReadLabels() const;
+  // Reads one column in double precision, as a time needs, with no check on its values.
+  absl::StatusOr<std::vector<double>> ReadColumn() const;
 
  private:
   using Converter = void (*)(const char* bytes, std::span<double> values, size_t stride);

@@ -5,6 +5,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -73,6 +74,18 @@ int64_t CountNumbers(const std::vector<std::string>& cells) {
       cells, [](const std::string& cell) { return ParseNumber(cell).has_value(); });
 }
 
+// As R, pandas, databases and spreadsheets write a missing value.
+bool IsMissing(const std::string& cell) {
+  static const LazyRE2 kMissing = {R"((?i)<?(n/?a|null|none)>?|#[a-z/0]+[!?]|#n/a|[?\-])"};
+  return RE2::FullMatch(cell, *kMissing);
+}
+
+// Whether a number has a comma that cannot be one between thousands, as that of 1,200 can.
+bool HasDecimalComma(const std::string& cell) {
+  static const LazyRE2 kThousands = {R"([+\-−]?[1-9]\d{0,2},\d{3})"};
+  return cell.contains(',') && ParseNumber(cell).has_value() && !RE2::FullMatch(cell, *kThousands);
+}
+
 bool NamesAStateOrAction(const std::string& cell) {
   const Role role = ParseNumber(cell).has_value() ? Role::kUnknown : RoleOfColumn(cell);
   return role == Role::kObservation || role == Role::kAction;
@@ -89,7 +102,7 @@ bool IsCounting(const std::vector<std::string>& cells) {
 
 }  // namespace
 
-absl::StatusOr<CsvReader> CsvReader::Open(const fs::path& path) {
+absl::StatusOr<CsvReader> CsvReader::Open(const fs::path& path, Rules rules) {
   CsvReader reader;
   reader.path_ = path;
   if (fs::is_directory(path)) return Invalid(path.string(), " is a folder");
@@ -98,6 +111,11 @@ absl::StatusOr<CsvReader> CsvReader::Open(const fs::path& path) {
   RETURN_IF_ERROR(reader.ReadAhead());
   reader.ChooseSeparator();
   RETURN_IF_ERROR(reader.FindHeader());
+  // Those who separate with semicolons do so because of their decimal comma.
+  reader.has_decimal_commas_ = reader.separator_ == ';' || rules == Rules::kFormer ||
+                               std::ranges::any_of(reader.ahead_, [](const Row& row) {
+                                 return std::ranges::any_of(row.cells, HasDecimalComma);
+                               });
   return reader;
 }
 
@@ -161,12 +179,22 @@ absl::Status CsvReader::FindHeader() {
               std::ranges::any_of(row.cells, NamesAStateOrAction);
     const bool from_pandas =
         !has_header_ && IsCounting(row.cells) && ahead_.size() > 1 && ahead_[1].text.contains('.');
-    const bool numbers = 2 * CountNumbers(row.cells) > CountFilled(row.cells);
+    const int64_t values = CountNumbers(row.cells) + std::ranges::count_if(row.cells, IsMissing);
+    // Beside remarks, numbers may be few. Below a whole header, one is enough.
+    const bool numbers = 2 * values > CountFilled(row.cells) ||
+                         (values > 0 && widest > 2 && CountFilled(names_) == widest);
     if (numbers && !certain && !from_pandas && !row.text.starts_with('#')) break;
-    if (CountFilled(row.cells) == 0) continue;
+    if (CountFilled(row.cells) == 0) {
+      first_blank_line_ = row.line;
+      continue;
+    }
+    first_blank_line_ = 0;
     names_.resize(row.cells.size());
     std::ranges::transform(row.cells, names_.begin(), AsUtf8);
     has_header_ = true;
+    row_.line = row.line;
+    header_may_be_data_ = from_pandas ? !row.cells[0].empty() && row.cells.size() <= 4
+                                      : !certain && 2 * values == CountFilled(row.cells);
   }
   if (!has_header_ && ahead_.empty()) return Invalid(path_, " is empty");
   if (ahead_.empty() && file_.peek() != EOF) {
@@ -176,8 +204,18 @@ absl::Status CsvReader::FindHeader() {
   return absl::OkStatus();
 }
 
+bool CsvReader::StartsWithWords(int64_t column) const {
+  static const LazyRE2 kNumeric = {R"([+\-−$€£]?\.?\d[\d.,]*\s*\S*)"};
+  return std::ranges::all_of(ahead_, [&](const Row& row) {
+    if (column >= std::ssize(row.cells)) return true;
+    const std::string& cell = row.cells[column];
+    return !ParseNumber(cell).has_value() && !RE2::FullMatch(cell, *kNumeric);
+  });
+}
+
 absl::StatusOr<bool> CsvReader::Next() {
   do {
+    const int64_t expected = row_.line + 1;
     if (ahead_.empty()) {
       ASSIGN_OR_RETURN(const bool more, ReadRow(row_));
       if (!more) return false;
@@ -186,6 +224,11 @@ absl::StatusOr<bool> CsvReader::Next() {
       ahead_.pop_front();
     }
     Split(row_.text, separator_, row_.cells);
+    // An empty line is a row only in a table of one column. Those read ahead are already gone.
+    const bool blank = names_.size() == 1 ? row_.line > expected || CountFilled(row_.cells) == 0
+                                          : row_.cells.size() > 1 && CountFilled(row_.cells) == 0;
+    if (blank && first_blank_line_ == 0)
+      first_blank_line_ = names_.size() == 1 ? expected : row_.line;
   } while (CountFilled(row_.cells) == 0);
 
   // Empty cells at the end may be there or not.
@@ -206,16 +249,25 @@ absl::StatusOr<double> CsvReader::Number(int64_t column, Gaps gaps) {
   if (!value.has_value() || !std::isfinite(static_cast<float>(*value))) {
     return Invalid(Where(column), " is '", text.substr(0, 40), "', not a finite number");
   }
-  // With both marks in one file, 1.234 or 1,234 could be a thousand times either.
-  const auto mark = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; });
-  if (mark != text.end()) {
-    if (decimal_mark_ == 0) decimal_mark_ = *mark;
-    if (decimal_mark_ != *mark) {
-      return Invalid(Where(column), " is '", text, "', but earlier numbers have '",
-                     std::string(1, decimal_mark_), "' as their decimal mark");
-    }
-  }
+  RETURN_IF_ERROR(CheckDecimalMark(column));
   return *value;
+}
+
+// 1.234 or 1,234 could be a thousand times either, unless the file has one decimal mark.
+absl::Status CsvReader::CheckDecimalMark(int64_t column) {
+  const std::string& text = Text(column);
+  const auto mark = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; });
+  if (mark == text.end()) return absl::OkStatus();
+  if (decimal_mark_ == 0) decimal_mark_ = *mark;
+  if (decimal_mark_ != *mark) {
+    return Invalid(Where(column), " is '", text, "', but earlier numbers have '",
+                   std::string(1, decimal_mark_), "' as their decimal mark");
+  }
+  if (*mark == '.' || has_decimal_commas_) return absl::OkStatus();
+  has_decimal_commas_ = HasDecimalComma(text);
+  if (has_decimal_commas_) return absl::OkStatus();
+  return Invalid(Where(column), " is '", text, "', whose comma may mark thousands or decimals;",
+                 " save numbers without separators for thousands, and with a decimal point");
 }
 
 std::optional<double> CsvReader::Peek(int64_t column) const { return ParseNumber(Text(column)); }

@@ -1,19 +1,20 @@
 #include "lib/data/csv_log.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
-#include <re2/re2.h>
+#include <absl/strings/str_replace.h>
+#include <absl/time/time.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
+#include <ranges>
 
 #include "lib/base/json.h"
 #include "lib/base/matrix.h"
+#include "lib/data/csv_columns.h"
+#include "lib/data/labels.h"
 #include "lib/data/roles.h"
 
 namespace empower {
@@ -21,146 +22,53 @@ namespace {
 
 using Indices = std::vector<int64_t>;
 
-// In the file's order, unless all are one word and a number: then "obs_2" comes before "obs_10".
-Indices ColumnsOf(Role role, const std::vector<std::string>& names) {
-  Indices columns;
-  std::map<int64_t, int64_t> by_number;
-  std::set<std::string> stems;
-  for (int64_t column = 0; column < std::ssize(names); ++column) {
-    if (RoleOfColumn(names[column]) != role) continue;
-    columns.push_back(column);
-    std::string stem;
-    if (int64_t number = 0; RE2::FullMatch(names[column], R"((\D*)(\d+)\]?)", &stem, &number)) {
-      stems.insert(stem);
-      by_number[number] = column;
-    }
-  }
-  if (stems.size() == 1 && by_number.size() == columns.size()) {
-    std::ranges::transform(by_number, columns.begin(),
-                           [](const auto& entry) { return entry.second; });
-  }
-  return columns;
-}
-
-std::vector<std::string> NamesOf(const Indices& columns, const std::vector<std::string>& names) {
-  std::vector<std::string> chosen;
-  for (const int64_t column : columns) chosen.push_back(names[column]);
-  return chosen;
-}
-
-// For each observation column, the one that has "next" added to its name. Without such names, all
-// next columns in order.
-Indices NextColumns(const Indices& observations, const std::vector<std::string>& names) {
-  const auto without_next = [](const std::string& name) {
-    std::string plain = absl::AsciiStrToLower(name);
-    RE2::GlobalReplace(&plain, R"(next|[_ .\-\[\]])", "");
-    return plain;
-  };
-  Indices all = ColumnsOf(Role::kNextObservation, names);
-  Indices paired;
-  for (const int64_t column : observations) {
-    const auto partner = std::ranges::find(all, without_next(names[column]), [&](int64_t other) {
-      return without_next(names[other]);
-    });
-    if (partner == all.end()) return all;
-    paired.push_back(*partner);
-  }
-  return paired;
-}
-
-struct Plan {
-  Indices observations;
-  Indices actions;
-  Indices next_observations;
-  Indices terminals;
-  Indices timeouts;
-  Indices starts;
-  Indices episodes;
-  Indices rewards;
-  Indices successes;
-
-  static absl::StatusOr<Plan> For(const std::vector<std::string>& names,
-                                  const DataOptions& options);
-  absl::StatusOr<std::vector<std::string>> Notes(const std::vector<std::string>& names) const;
-};
-
-absl::StatusOr<Plan> Plan::For(const std::vector<std::string>& names, const DataOptions& options) {
-  Plan plan;
-  ASSIGN_OR_RETURN(plan.observations,
-                   Within("--observations", ParseColumns(options.observations, names)));
-  ASSIGN_OR_RETURN(plan.actions, Within("--actions", ParseColumns(options.actions, names)));
-  ASSIGN_OR_RETURN(plan.episodes, Within("--episode-ids", ParseColumns(options.episodes, names)));
-  std::vector<std::string> rest = names;
-  for (const Indices* chosen : {&plan.observations, &plan.actions, &plan.episodes}) {
-    for (const int64_t column : *chosen) rest[column].clear();
-  }
-  if (plan.observations.empty()) plan.observations = ObservationColumns(rest);
-  if (plan.actions.empty()) plan.actions = ColumnsOf(Role::kAction, rest);
-  if (plan.episodes.empty()) plan.episodes = ColumnsOf(Role::kEpisode, rest);
-  plan.next_observations = NextColumns(plan.observations, names);
-  plan.terminals = ColumnsOf(Role::kTerminal, rest);
-  plan.timeouts = ColumnsOf(Role::kTimeout, rest);
-  plan.starts = ColumnsOf(Role::kStart, rest);
-  plan.rewards = ColumnsOf(Role::kReward, rest);
-  plan.successes = ColumnsOf(Role::kSuccess, rest);
-  if (plan.actions.empty() || plan.observations.empty()) {
-    const char* missing = plan.actions.empty() ? "actions" : "observations";
-    return Invalid("no columns are named like ", missing, "; list them with --", missing,
-                   ". The header has: ", absl::StrJoin(names, ", ").substr(0, 400));
-  }
-  return plan;
-}
-
-// Also refuses a name that is used and stands twice, which is ambiguous.
-absl::StatusOr<std::vector<std::string>> Plan::Notes(const std::vector<std::string>& names) const {
-  std::vector<std::string> notes;
-  std::vector<std::string> unused = names;
-  for (const auto& [what, columns] :
-       {std::pair("observations", &observations), std::pair("actions", &actions),
-        std::pair("next observations", &next_observations), std::pair("terminals", &terminals),
-        std::pair("timeouts", &timeouts), std::pair("first rows", &starts),
-        std::pair("episode ids", &episodes)}) {
-    for (const int64_t column : *columns) {
-      if (!names[column].empty() && std::ranges::count(names, names[column]) > 1) {
-        return Invalid("the header has '", names[column], "' twice");
-      }
-      unused[column].clear();
-    }
-    if (!columns->empty()) {
-      notes.push_back(absl::StrCat(what, ": ", absl::StrJoin(NamesOf(*columns, names), ", ")));
-    }
-  }
-  for (const Indices* evidence : {&rewards, &successes}) {
-    if (evidence->size() == 1) unused[evidence->front()].clear();
-  }
-  std::erase(unused, "");
-  if (!unused.empty()) notes.push_back("ignored: " + absl::StrJoin(unused, ", "));
-  return notes;
-}
-
-// Adds whether any of the columns is set, if there are any.
-absl::Status AddFlag(CsvReader& csv, const Indices& columns, std::vector<bool>& flags) {
+// Adds whether any of the columns holds `mark`, if there are any.
+absl::Status AddFlag(CsvReader& csv, const Indices& columns, std::vector<bool>& flags,
+                     double mark = 1) {
   if (!columns.empty()) flags.push_back(false);
   for (const int64_t column : columns) {
     ASSIGN_OR_RETURN(const double value, csv.Number(column));
-    if (value != 0 && value != 1)
+    if (mark == 1 && value != 0 && value != 1)
       return Invalid(csv.Where(column), " is ", value, "; expected 0 or 1");
-    if (value == 1) flags.back() = true;
+    if (value == mark) flags.back() = true;
   }
   return absl::OkStatus();
 }
 
-// Ids may be any text, and several columns make up one.
-absl::Status AddLabel(const CsvReader& csv, const Indices& columns,
-                      absl::flat_hash_map<std::string, int64_t>& numbers,
-                      std::vector<int64_t>& labels) {
+// Ids may be any text, and several columns make up one. Shorter ones sort first, as numbers do.
+absl::Status AddLabel(const CsvReader& csv, const Indices& columns, Labels<std::string>& labels) {
   std::string id;
   for (const int64_t column : columns) {
     if (csv.Text(column).empty()) return Invalid(csv.Where(column), " is empty");
-    absl::StrAppend(&id, csv.Text(column), "\n");
+    absl::StrAppend(&id, absl::Dec(csv.Text(column).size(), absl::kZeroPad7), csv.Text(column));
   }
-  if (!columns.empty()) labels.push_back(numbers.emplace(id, numbers.size()).first->second);
+  if (!columns.empty()) labels.Add(std::move(id));
   return absl::OkStatus();
+}
+
+// A number, the seconds of a date and time in ISO order, or NaN.
+double TimeIn(const CsvReader& csv, int64_t column) {
+  if (const std::optional<double> number = csv.Peek(column)) return *number;
+  const std::string text = absl::StrReplaceAll(csv.Text(column), {{"T", " "}});
+  for (const char* format : {"%Y-%m-%d %H:%M:%E*S", "%Y-%m-%d %H:%M:%E*S%Ez"}) {
+    if (absl::Time time; absl::ParseTime(format, text, &time, nullptr))
+      return absl::ToDoubleSeconds(time - absl::UnixEpoch());
+  }
+  return std::nan("");
+}
+
+// `T` is as often a temperature. A time mostly runs one way, or counts steps from 0 or 1.
+bool BehavesLikeTime(const std::vector<double>& values) {
+  int64_t rises = 0;
+  int64_t falls = 0;
+  for (const auto [from, to] : std::views::pairwise(values)) {
+    if (std::isnan(from)) return true;
+    rises += to > from ? 1 : 0;
+    falls += to < from ? 1 : 0;
+  }
+  const auto is_count = [](double value) { return value >= 0 && value == std::round(value); };
+  return 4 * std::min(rises, falls) <= std::max(rises, falls) ||
+         (std::ranges::all_of(values, is_count) && std::ranges::min(values) <= 1);
 }
 
 // Adds the value of a column that is only evidence, if there is just one.
@@ -219,19 +127,88 @@ class ActionCells {
   std::vector<std::string> names_;         // As first written.
 };
 
-}  // namespace
+// What reading a table showed about the columns that names alone leave open.
+struct Doubts {
+  std::vector<double> t;  // The column `t` or `T`, if it might be an observation.
+  std::map<int64_t, int64_t> numbers_in_remarks;  // By column.
+};
 
-std::vector<int64_t> ObservationColumns(const std::vector<std::string>& names) {
-  Indices named = ColumnsOf(Role::kObservation, names);
-  if (!named.empty()) return named;
-  Indices others = ColumnsOf(Role::kUnknown, names);
-  // Unlike `success`, `is_success` may be part of the state as well as evidence on its end.
-  for (const int64_t column : ColumnsOf(Role::kSuccess, names)) {
-    if (absl::StartsWithIgnoreCase(names[column], "is")) others.push_back(column);
+absl::StatusOr<Log> ReadRows(CsvReader& csv, const CsvColumns& columns, double end_mark,
+                             Doubts& doubts) {
+  const std::vector<std::string>& names = csv.names();
+  const auto t = std::ranges::find(
+      names, "t", [](std::string_view name) { return absl::AsciiStrToLower(name); });
+  Log log{.has_lines = true};
+  FloatRows observations(std::ssize(columns.observations));
+  ActionCells actions(columns.actions);
+  FloatRows next(std::max<int64_t>(std::ssize(columns.next_observations), 1));
+  Labels<std::string> episodes;
+  while (true) {
+    ASSIGN_OR_RETURN(const bool more, csv.Next());
+    if (!more) break;
+    log.places.push_back(csv.line());
+    RETURN_IF_ERROR(AddCells(csv, columns.observations, observations));
+    RETURN_IF_ERROR(actions.Add(csv));
+    RETURN_IF_ERROR(AddCells(csv, columns.next_observations, next));
+    RETURN_IF_ERROR(AddFlag(csv, columns.terminals, log.terminals, end_mark));
+    RETURN_IF_ERROR(AddFlag(csv, columns.timeouts, log.timeouts));
+    RETURN_IF_ERROR(AddFlag(csv, columns.starts, log.starts));
+    RETURN_IF_ERROR(AddLabel(csv, columns.episodes, episodes));
+    AddEvidence(csv, columns.rewards, log.rewards);
+    AddEvidence(csv, columns.successes, log.successes);
+    AddEvidence(csv, columns.masks, log.masks);
+    for (const int64_t column : columns.clock) log.clock.values.push_back(TimeIn(csv, column));
+    for (const int64_t column : columns.remarks)
+      doubts.numbers_in_remarks[column] += csv.Peek(column).has_value() ? 1 : 0;
+    if (t != names.end()) doubts.t.push_back(TimeIn(csv, t - names.begin()));
   }
-  std::ranges::sort(others);
-  return others;
+  RETURN_IF_ERROR(Within(csv.path() + ": observations", observations.CheckPrecision()));
+  RETURN_IF_ERROR(Within(csv.path() + ": actions", actions.MoveInto(log)));
+  log.observations = observations.Take();
+  log.next_observations = next.Take();
+  log.episodes = episodes.Take();
+  return log;
 }
+
+absl::StatusOr<Log> ReadTable(const fs::path& path, const DataOptions& options, bool t_is_state) {
+  ASSIGN_OR_RETURN(CsvReader csv, CsvReader::Open(path, options.rules));
+  const std::vector<std::string>& names = csv.names();
+  if (std::ssize(names) > kMaxColumns) {
+    return Invalid(path.string(), " has more than the limit of ", kMaxColumns, " columns");
+  }
+  ASSIGN_OR_RETURN(const CsvColumns columns,
+                   Within(path.string(), CsvColumns::Of(csv, options, t_is_state)));
+  if (columns.actions.empty() || columns.observations.empty()) {
+    const char* missing = columns.actions.empty() ? "actions" : "observations";
+    return Invalid(path.string(), ": no columns are named like ", missing, "; list them with --",
+                   missing, ". The header has: ", absl::StrJoin(names, ", ").substr(0, 400));
+  }
+  ASSIGN_OR_RETURN(std::vector<std::string> notes, Within(path.string(), columns.Notes(names)));
+  ASSIGN_OR_RETURN(const EndMark mark, EndMark::Parse(options.ends));
+  Doubts doubts;
+  ASSIGN_OR_RETURN(Log log, ReadRows(csv, columns, mark.value, doubts));
+  if (!t_is_state && options.rules == Rules::kCurrent && options.clock.empty() &&
+      !BehavesLikeTime(doubts.t)) {
+    return ReadTable(path, options, /*t_is_state=*/true);
+  }
+  log.notes = std::move(notes);
+  if (csv.has_header()) log.observation_names = NamesOf(columns.observations, names);
+  for (const int64_t column : columns.clock) {
+    log.clock.name = names[column].empty() ? absl::StrCat(column) : names[column];
+    log.clock.counts_steps = RoleOfColumn(names[column]) == Role::kStep;
+  }
+  for (const auto [column, numbers] : doubts.numbers_in_remarks) {
+    if (4 * numbers > log.rows()) {
+      return Invalid(path.string(), ": column '", names[column], "' has numbers, but not in its",
+                     " first rows. Fill them in, or list the others with --observations");
+    }
+    log.judgements.push_back(
+        absl::StrCat("'", names[column], "' holds no numbers, and was left out"));
+  }
+  return log;
+}
+
+}  // namespace
 
 absl::Status AddCells(CsvReader& csv, const std::vector<int64_t>& columns, FloatRows& rows) {
   absl::InlinedVector<double, 64> values;
@@ -242,37 +219,7 @@ absl::Status AddCells(CsvReader& csv, const std::vector<int64_t>& columns, Float
 }
 
 absl::StatusOr<Log> ReadCsvLog(const fs::path& path, const DataOptions& options) {
-  ASSIGN_OR_RETURN(CsvReader csv, CsvReader::Open(path));
-  if (std::ssize(csv.names()) > kMaxColumns) {
-    return Invalid(path.string(), " has more than the limit of ", kMaxColumns, " columns");
-  }
-  ASSIGN_OR_RETURN(const Plan plan, Within(path.string(), Plan::For(csv.names(), options)));
-  Log log;
-  if (csv.has_header()) log.observation_names = NamesOf(plan.observations, csv.names());
-  ASSIGN_OR_RETURN(log.notes, Within(path.string(), plan.Notes(csv.names())));
-
-  FloatRows observations(std::ssize(plan.observations));
-  ActionCells actions(plan.actions);
-  FloatRows next(std::max<int64_t>(std::ssize(plan.next_observations), 1));
-  absl::flat_hash_map<std::string, int64_t> episode_numbers;
-  while (true) {
-    ASSIGN_OR_RETURN(const bool more, csv.Next());
-    if (!more) break;
-    RETURN_IF_ERROR(AddCells(csv, plan.observations, observations));
-    RETURN_IF_ERROR(actions.Add(csv));
-    RETURN_IF_ERROR(AddCells(csv, plan.next_observations, next));
-    RETURN_IF_ERROR(AddFlag(csv, plan.terminals, log.terminals));
-    RETURN_IF_ERROR(AddFlag(csv, plan.timeouts, log.timeouts));
-    RETURN_IF_ERROR(AddFlag(csv, plan.starts, log.starts));
-    RETURN_IF_ERROR(AddLabel(csv, plan.episodes, episode_numbers, log.episodes));
-    AddEvidence(csv, plan.rewards, log.rewards);
-    AddEvidence(csv, plan.successes, log.successes);
-  }
-  RETURN_IF_ERROR(Within(path.string() + ": observations", observations.CheckPrecision()));
-  RETURN_IF_ERROR(Within(path.string() + ": actions", actions.MoveInto(log)));
-  log.observations = observations.Take();
-  log.next_observations = next.Take();
-  return log;
+  return ReadTable(path, options, /*t_is_state=*/false);
 }
 
 }  // namespace empower

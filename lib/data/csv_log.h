@@ -15,9 +15,6 @@ namespace empower {
 // Reads a table with a row for each step, whose header says what the columns are.
 absl::StatusOr<Log> ReadCsvLog(const fs::path& path, const DataOptions& options);
 
-// The columns named like observations or, if there are none, all whose names say nothing else.
-std::vector<int64_t> ObservationColumns(const std::vector<std::string>& names);
-
 // Adds the chosen cells of the reader's current row to `rows`.
 absl::Status AddCells(CsvReader& csv, const std::vector<int64_t>& columns, FloatRows& rows);
 

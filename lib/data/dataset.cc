@@ -79,6 +79,13 @@ absl::Status CheckShape(int64_t observation_size, int64_t action_size,
   return absl::OkStatus();
 }
 
+absl::Status CheckSomeAreKnown(std::string_view model, int64_t unknown, int64_t states) {
+  const int64_t percent = 100 * unknown / states;
+  if (percent <= 95) return absl::OkStatus();
+  return Invalid(model, " was trained on other data: ", percent,
+                 "% of the dataset's states are out of its distribution");
+}
+
 absl::Status SaveDataset(const Dataset& dataset, const fs::path& path, std::string_view comment) {
   std::string terminals(dataset.observations.rows(), '\0');
   for (const int64_t end : dataset.episode_ends) terminals[end - 1] = 1;

@@ -8,8 +8,12 @@
 #include "lib/base/files.h"
 #include "lib/base/matrix.h"
 #include "lib/base/status.h"
+#include "lib/data/data_options.h"
 
 namespace empower {
+
+// How many of a dataset's states are enough to tell where it is from.
+inline constexpr int64_t kSampleRows = 2000;
 
 // Reward-free episodes, end to end, in OGBench's layout: row t holds an observation and the action
 // taken there. An episode's last action has no recorded result, so L rows are L - 1 transitions.
@@ -25,6 +29,7 @@ struct Dataset {
   std::vector<std::string> action_names;       // By number, if the actions are named.
   std::vector<std::string> notes;              // What each array or column was taken for.
   std::vector<std::string> judgements;         // What the loader decided from the numbers.
+  Rules rules = Rules::kCurrent;               // By which it was read.
 
   // The rows whose next row is in the same episode.
   std::vector<int64_t> TransitionRows() const;
@@ -46,6 +51,10 @@ Matrix DistinctRows(const Matrix& rows, int64_t most);
 // INVALID_ARGUMENT unless both sizes are within the limits and `columns` index an observation.
 absl::Status CheckShape(int64_t observation_size, int64_t action_size,
                         const std::vector<int64_t>& columns = {});
+
+// INVALID_ARGUMENT if nearly all of a sample's `states` are `unknown` to `model`, that is, out of
+// its distribution.
+absl::Status CheckSomeAreKnown(std::string_view model, int64_t unknown, int64_t states);
 
 // Writes OGBench's .npz format. `comment` goes in the archive's comment, which NumPy ignores.
 absl::Status SaveDataset(const Dataset& dataset, const fs::path& path, std::string_view comment);

@@ -1,6 +1,7 @@
 #include "lib/data/hdf5.h"
 
 #include <algorithm>
+#include <array>
 #include <highfive/highfive.hpp>
 
 namespace empower {
@@ -41,6 +42,20 @@ absl::Status CheckStored(const HighFive::DataSet& dataset) {
                  " stored bytes can hold");
 }
 
+// h5py brings filters of its own, such as LZF.
+absl::Status CheckFilters(const HighFive::DataSet& dataset) {
+  const auto properties = dataset.getCreatePropertyList();
+  for (int i = 0; i < H5Pget_nfilters(properties.getId()); ++i) {
+    std::array<char, 64> name{};
+    const H5Z_filter_t filter = H5Pget_filter2(properties.getId(), i, nullptr, nullptr, nullptr,
+                                               name.size() - 1, name.data(), nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    return Invalid("its compression '", name.data(), "' (filter ", filter,
+                   ") is not read; save it with gzip or none");
+  }
+  return absl::OkStatus();
+}
+
 class Hdf5File final : public ArrayFile {
  public:
   explicit Hdf5File(const fs::path& path) : file_(path, HighFive::File::ReadOnly) {
@@ -76,6 +91,7 @@ class Hdf5File final : public ArrayFile {
     layout = {.type = NumpyType(dataset.getDataType()), .shape = {shape.begin(), shape.end()}};
     const size_t row_bytes = dataset.getDataType().getSize() * (shape.size() == 2 ? shape[1] : 1);
     RETURN_IF_ERROR(CheckStored(dataset));
+    RETURN_IF_ERROR(CheckFilters(dataset));
     const auto read = [=](int64_t offset, std::span<char> buffer) {
       if (shape.empty()) return Invalid("it is a single value, not an array");
       std::vector<size_t> first(shape.size());

@@ -8,8 +8,8 @@
 
 #include "lib/base/matrix.h"
 #include "lib/base/status.h"
+#include "lib/data/data_options.h"
 #include "lib/data/dataset.h"
-#include "lib/data/log.h"
 
 // Opens users' files, whose format goes by their extension.
 namespace empower {
@@ -19,15 +19,21 @@ namespace empower {
 absl::StatusOr<Dataset> LoadDataset(const std::string& source, const DataOptions& options = {},
                                     const std::stop_token& stop = {});
 
+// The same for work that goes on with the dataset `known_id`, which may be empty. If only the
+// former rules give that dataset, it is read by them.
+absl::StatusOr<Dataset> LoadDatasetAgain(const std::string& known_id, const std::string& source,
+                                         const DataOptions& options, const std::stop_token& stop);
+
 // Returns up to the given number of further rows, and none at the end.
 using StateStream = std::function<absl::StatusOr<Matrix>(int64_t)>;
 
 // Streams the states in an .npy file or in anything that LoadDataset takes, for a model whose
-// columns are `names`. CSV columns are found by those names, unless they are empty. `observations`
-// is that of DataOptions. Only a Minari dataset is read whole.
+// columns are `names`. CSV columns are found by those names, unless they are empty. Of the
+// options, `observations` and `rules` count. There is a state for each row of a table, or an error.
+// Only a Minari dataset is read whole.
 absl::StatusOr<StateStream> OpenStates(const std::string& source,
                                        const std::vector<std::string>& names,
-                                       const std::string& observations = "",
+                                       const DataOptions& options = {},
                                        const std::stop_token& stop = {});
 
 }  // namespace empower

@@ -5,11 +5,20 @@
 #include <vector>
 
 #include "lib/base/matrix.h"
+#include "lib/base/status.h"
+#include "lib/data/data_options.h"
 
 namespace empower {
 
-// A file's rows as they stand, before they are sorted into episodes. Each member that is not empty
-// has one entry for each row of `observations`.
+// A column of step numbers or times.
+struct Clock {
+  std::string name;
+  bool counts_steps = false;
+  std::vector<double> values;
+};
+
+// A file's rows, before they are sorted into episodes. Each member that is not empty has one entry
+// for each row of `observations`.
 struct Log {
   Matrix observations;
   Matrix actions;  // NaN where the file has none.
@@ -17,10 +26,15 @@ struct Log {
   std::vector<bool> terminals;    // These may mark a goal rather than an end.
   std::vector<bool> timeouts;     // These always mark an end.
   std::vector<bool> starts;       // These mark an episode's first row.
-  std::vector<int64_t> episodes;  // Labels, counted from 0 in order of appearance.
-  // Only to tell what a terminal means. NaN where a file's value is not a number.
+  std::vector<int64_t> episodes;  // Labels, counted from 0 in the order of the file's ids.
+  Clock clock;
+  // Evidence alone. NaN where a file's value is not a number.
   std::vector<float> rewards;
   std::vector<float> successes;
+  std::vector<float> masks;  // Or discounts, which are 0 at a terminal.
+  // Where each row stands in the file: its line in a table of text, or else its number.
+  std::vector<int64_t> places;
+  bool has_lines = false;
   // It has the simulator's state, as OGBench's files do.
   bool from_simulator = false;
 
@@ -28,19 +42,34 @@ struct Log {
   std::vector<std::string> action_names;       // By number, if the actions are named.
   std::vector<std::string> notes;              // What each array or column was taken for.
   std::vector<std::string> judgements;         // What was decided from the numbers.
+
+  int64_t rows() const { return observations.rows(); }
+  bool has_next() const { return next_observations.rows() > 0; }
+  // "line 9" or "row 7".
+  std::string Where(int64_t row) const;
+  // Whether a row's next observation is the observation `lag` rows on.
+  bool LeadsOn(int64_t row, int64_t lag = 1) const;
+  // Keeps these rows, in this order.
+  void Keep(const std::vector<int64_t>& order);
 };
 
-// What users can say about a file that its own names and numbers do not.
-struct DataOptions {
-  // An array's name or, for CSV, a list of columns as ParseColumns takes it. Empty to go by names.
-  std::string observations;
-  std::string actions;
-  std::string episodes;
-  // What an unmarked, impossibly large step means: "cut" for a reset, "keep" for a teleport, or
-  // "auto".
-  std::string jumps = "auto";
-  // What a terminal means: "dead-end", "timeout", "success" or "auto".
-  std::string terminals = "auto";
+// Where a log's episodes end.
+struct Ends {
+  std::vector<bool> last;  // By row.
+  // By row: its next observation is the first of another episode, and no result of its action.
+  std::vector<bool> resets;
+  int64_t shift = 0;  // How many rows after their marks the ends lie.
+};
+
+// The rows that are set, but for the last, which no step leaves. They are moved by `shift`.
+std::vector<int64_t> MarkedRows(const std::vector<bool>& marks, int64_t shift = 0);
+
+// DataOptions::ends in its parts.
+struct EndMark {
+  std::string name;
+  double value = 1;
+
+  static absl::StatusOr<EndMark> Parse(const std::string& text);
 };
 
 }  // namespace empower

@@ -2,11 +2,14 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+
+#include "lib/base/json.h"
 
 namespace empower {
 namespace {
@@ -16,20 +19,56 @@ const RE2& EpisodeKey() {
   return *kPattern;
 }
 
-// The arrays of one episode that hold a space, as paths within the episode's group.
-std::vector<std::string> PartsOf(const std::vector<std::string>& keys, const std::string& space,
-                                 const std::string& chosen) {
-  std::vector<std::string> parts;
-  for (const std::string& key : keys) {
-    const bool inside = key == space || key.starts_with(space + "/");
-    if (chosen.empty() ? inside && !key.ends_with("/desired_goal")
-                       : key == chosen || key == absl::StrCat(space, "/", chosen)) {
-      parts.push_back(key);
-    }
+// One of a dataset's spaces, "observations" or "actions", or the part of it that the user chose.
+class Space {
+ public:
+  Space(const fs::path& file, std::string name, std::string chosen, Rules rules)
+      : name_(std::move(name)), chosen_(std::move(chosen)), rules_(rules) {
+    const Json metadata = ReadJson(file.parent_path() / "metadata.json").value_or(Json());
+    const auto found = metadata.find(name_ == "actions" ? "action_space" : "observation_space");
+    if (found != metadata.end() && found->is_string())
+      description_ = ParseJson(found->get<std::string>()).value_or(Json());
   }
-  std::ranges::sort(parts);
-  return parts;
-}
+
+  // The arrays of one episode that hold it, as paths within the episode's group.
+  std::vector<std::string> PartsOf(std::vector<std::string> keys) const {
+    std::erase_if(keys, [&](const std::string& key) { return !Holds(key); });
+    std::ranges::sort(keys);
+    if (rules_ == Rules::kCurrent)
+      std::ranges::stable_sort(keys, {}, [&](const std::string& key) { return PlaceOf(key); });
+    return keys;
+  }
+
+ private:
+  bool Holds(const std::string& key) const {
+    const auto within = [&](const std::string& group) {
+      return (key + "/").starts_with(group + "/");
+    };
+    if (!chosen_.empty()) return within(chosen_) || within(absl::StrCat(name_, "/", chosen_));
+    const bool in_goal = rules_ == Rules::kCurrent && key.contains("/desired_goal/");
+    return within(name_) && !in_goal && !key.ends_with("/desired_goal");
+  }
+
+  // At each level, a part's place in its tuple or among the keys that the environment lists.
+  std::vector<int64_t> PlaceOf(const std::string& key) const {
+    std::vector<int64_t> places;
+    const Json* space = &description_;
+    for (const std::string_view step : absl::StrSplit(key.substr(key.find('/') + 1), '/')) {
+      int64_t& place = places.emplace_back();
+      const bool in_tuple = RE2::FullMatch(step, R"(_index_(\d+))", &place);
+      if (!space->contains("subspaces")) continue;
+      const Json& parts = space->at("subspaces");
+      if (!in_tuple) place = std::distance(parts.begin(), parts.find(step));
+      if (place < std::ssize(parts)) space = &*std::next(parts.begin(), place);
+    }
+    return places;
+  }
+
+  std::string name_;
+  std::string chosen_;
+  Rules rules_;
+  Json description_;  // As Minari serialises a Gymnasium space; null if the file has none.
+};
 
 // The parts side by side. `group` ends with a slash.
 absl::StatusOr<Matrix> ReadJoined(const ArrayFile& file, const std::string& group,
@@ -114,11 +153,13 @@ absl::StatusOr<Log> ReadMinariLog(const ArrayFile& file, const std::string& path
       episodes[{number, "episode_" + digits}].push_back(inner);
     }
   }
+  const Space observed(path, "observations", options.observations, options.rules);
+  const Space acted(path, "actions", options.actions, options.rules);
   Log log;
   for (const auto& [id, keys] : episodes) {
     const std::string where = absl::StrCat(path, ": ", id.second);
-    const std::vector<std::string> seen = PartsOf(keys, "observations", options.observations);
-    const std::vector<std::string> done = PartsOf(keys, "actions", options.actions);
+    const std::vector<std::string> seen = observed.PartsOf(keys);
+    const std::vector<std::string> done = acted.PartsOf(keys);
     if (seen.empty() || done.empty()) {
       return Invalid(where, " lacks its ", seen.empty() ? "observations" : "actions",
                      "; it has: ", absl::StrJoin(keys, ", "));

@@ -10,8 +10,9 @@ namespace empower {
 
 bool IsMinari(const ArrayFile& file);
 
-// Reads groups "episode_N", each with T actions and T + 1 observations. Observations that are a
-// dictionary are joined in order of name, without `desired_goal`, unless the options name one part.
+// Reads groups "episode_N", each with T actions and T + 1 observations. The parts of a
+// dictionary or tuple are joined in the order of the environment's space, without `desired_goal`,
+// unless the options name one.
 absl::StatusOr<Log> ReadMinariLog(const ArrayFile& file, const std::string& path,
                                   const DataOptions& options);
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <optional>
 
 #include "lib/base/names.h"
 
@@ -17,6 +18,11 @@ namespace {
 struct Pattern {
   Role role;
   LazyRE2 names;
+  std::optional<Rules> only;
+
+  bool Matches(const std::string& plain, Rules rules) const {
+    return only.value_or(rules) == rules && RE2::FullMatch(plain, *names);
+  }
 };
 
 // Lower-case words joined by underscores.
@@ -59,8 +65,8 @@ absl::StatusOr<std::vector<int64_t>> Match(std::string_view item,
 
 }  // namespace
 
-Role RoleOfArray(std::string_view name) {
-  static const std::array<Pattern, 11> kPatterns = {{
+Role RoleOfArray(std::string_view name, Rules rules) {
+  static const std::array<Pattern, 22> kPatterns = {{
       {Role::kObservation, {"obs|observations?|states?"}},
       {Role::kAction, {"acts?|actions?"}},
       {Role::kNextObservation,
@@ -73,19 +79,34 @@ Role RoleOfArray(std::string_view name) {
       {Role::kEpisode, {"(episode|ep|trajectory|traj|env)s?(_?(ids?|index|idx|number|num))?"}},
       {Role::kReward, {"rewards?"}},
       {Role::kSuccess, {"(infos?_)?(is_)?success"}},
-      {Role::kBookkeeping,
-       {"|t|(rewards?|returns?|infos?|unnamed|goals?)(_.*)?|(time_?)?steps?(_.*)?|time|timestamp|"
-        "index|row|seed|masks?|discounts?"}},
+      {Role::kMask, {"masks?|discounts?"}},
+      {Role::kStep, {"(time_?)?steps?(_(id|index|idx|number|num|no|count|counter))?"}},
+      {Role::kTime, {"t|time|timestamp"}},
+      {Role::kBookkeeping, {"|(rewards?|infos?|unnamed|goals?)(_.*)?|returns?|index|row|seed"}},
+
+      {Role::kTerminal,
+       {"(episode|ep)_(done|terminated)|(dones?|terminals?)_(float|flag)|game_?over|absorbing"},
+       Rules::kCurrent},
+      {Role::kTimeout,
+       {"is_end|end_of_episode|eoe|last_step|(is_|episode_)?(finished|ended)|episode_over"},
+       Rules::kCurrent},
+      {Role::kStart, {"first_step|new_episode|is_init"}, Rules::kCurrent},
+      {Role::kMask, {"(not|non)_?(dones?|terminals?)"}, Rules::kCurrent},
+      {Role::kStep, {"(episode|ep|global|env)_steps?|frame_(id|index|idx)"}, Rules::kCurrent},
+      {Role::kTime, {"date_?time|(time|timestamp)_(s|sec|seconds|ms|us|ns)"}, Rules::kCurrent},
+      {Role::kBookkeeping, {"returns?_to_go|step_type"}},
+      {Role::kBookkeeping, {"(returns?|(time_?)?steps?)_.*"}, Rules::kFormer},
   }};
   const std::string plain = Plain(name);
   for (const Pattern& pattern : kPatterns) {
-    if (RE2::FullMatch(plain, *pattern.names)) return pattern.role;
+    if (pattern.Matches(plain, rules)) return pattern.role;
   }
   return Role::kUnknown;
 }
 
-Role RoleOfColumn(std::string_view name) {
-  static const std::array<Pattern, 3> kPatterns = {{
+Role RoleOfColumn(std::string_view name, Rules rules) {
+  static const std::array<Pattern, 4> kPatterns = {{
+      {Role::kUnknown, {"state_of_.+"}, Rules::kCurrent},
       {Role::kBookkeeping, {"(acts?|actions?)_(log_?p(rob)?s?|means?|(log_?)?stds?)(_.+)?"}},
       {Role::kObservation, {R"((obs|observations?|states?)(_.+|\d+)|s_?\d+)"}},
       {Role::kAction, {R"((acts?|actions?)(_.+|\d+)|[au]_?\d+)"}},
@@ -94,14 +115,14 @@ Role RoleOfColumn(std::string_view name) {
   // A name in another script has no plain form, but is not the empty name of an index column.
   if (plain.empty() && !name.empty()) return Role::kUnknown;
   if (std::string now = plain; RE2::Replace(&now, "^next_|_next(_|$)", "_")) {
-    const Role role = RoleOfColumn(now);
+    const Role role = RoleOfColumn(now, rules);
     return role == Role::kObservation || role == Role::kUnknown ? Role::kNextObservation
                                                                 : Role::kBookkeeping;
   }
   for (const Pattern& pattern : kPatterns) {
-    if (RE2::FullMatch(plain, *pattern.names)) return pattern.role;
+    if (pattern.Matches(plain, rules)) return pattern.role;
   }
-  return RoleOfArray(name);
+  return RoleOfArray(name, rules);
 }
 
 absl::StatusOr<std::vector<int64_t>> ParseColumns(std::string_view list,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lib/base/status.h"
+#include "lib/data/data_options.h"
 
 namespace empower {
 
@@ -22,13 +23,16 @@ enum class Role : uint8_t {
   kEpisode,
   kReward,
   kSuccess,
-  kBookkeeping,  // Step counts and the like.
+  kMask,  // 0 at a terminal.
+  kStep,
+  kTime,
+  kBookkeeping,  // Row numbers, goals and the like.
 };
 
 // Ignores case and punctuation: "Episode ID" is "episode_id".
-Role RoleOfArray(std::string_view name);
+Role RoleOfArray(std::string_view name, Rules rules = Rules::kCurrent);
 // Also takes a role's name followed by a suffix: "obs_3", "action[0]", "next_state.x".
-Role RoleOfColumn(std::string_view name);
+Role RoleOfColumn(std::string_view name, Rules rules = Rules::kCurrent);
 
 // Parses a list such as "x,y", "0,1", "2-5" or "vel_*" into indices of `names`, which may be empty
 // strings. Names match whatever their case, and come before numbers.

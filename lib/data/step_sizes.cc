@@ -3,11 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/base/random.h"
+
 namespace empower {
 namespace {
 
-constexpr float kOrdinaryFactor = 3;
-constexpr float kJumpFactor = 10;
+// A slow column's range holds this many usual steps.
+constexpr float kSlowSteps = 6;
+
+float Percentile(std::vector<float>& values, int64_t percent) {
+  const auto found = values.begin() + (std::ssize(values) * percent / 100);
+  std::ranges::nth_element(values, found);
+  return *found;
+}
 
 // At most `limit` of the rows, evenly spread.
 std::vector<int64_t> SampleOf(const std::vector<int64_t>& rows, size_t limit) {
@@ -18,7 +26,8 @@ std::vector<int64_t> SampleOf(const std::vector<int64_t>& rows, size_t limit) {
 
 }  // namespace
 
-StepSizes::StepSizes(const Matrix& observations, const std::vector<bool>& marked)
+StepSizes::StepSizes(const Matrix& observations, const std::vector<bool>& marked,
+                     int64_t percentile)
     : observations_(observations), usual_(observations.columns) {
   std::vector<int64_t> rows;
   for (int64_t row = 0; row + 1 < observations.rows(); ++row) {
@@ -28,10 +37,13 @@ StepSizes::StepSizes(const Matrix& observations, const std::vector<bool>& marked
   std::vector<float> sizes(rows.size());
   for (int64_t column = 0; column < observations.columns && !rows.empty(); ++column) {
     std::ranges::transform(rows, sizes.begin(), [&](int64_t row) { return Size(row, column); });
-    const auto percentile = sizes.begin() + (std::ssize(sizes) * 95 / 100);
-    std::ranges::nth_element(sizes, percentile);
-    usual_[column] = *percentile;
-    if (usual_[column] > 0) columns_.push_back(column);
+    usual_[column] = Percentile(sizes, percentile);
+    if (usual_[column] == 0) continue;
+    moving_.push_back(column);
+    std::ranges::transform(rows, sizes.begin(),
+                           [&](int64_t row) { return observations.Row(row)[column]; });
+    if (Percentile(sizes, 95) - Percentile(sizes, 5) > kSlowSteps * usual_[column])
+      slow_.push_back(column);
   }
 }
 
@@ -45,42 +57,50 @@ bool StepSizes::Exceeds(int64_t from, int64_t to, int64_t column, float factor) 
          factor * usual_[column];
 }
 
-bool StepSizes::MostlyOrdinary(const std::vector<int64_t>& rows) const {
-  const auto ordinary = [&](int64_t row) {
-    return std::ranges::none_of(
-        columns_, [&](int64_t column) { return Exceeds(row, row + 1, column, kOrdinaryFactor); });
-  };
-  return !columns_.empty() && 2 * std::ranges::count_if(rows, ordinary) > std::ssize(rows);
+bool StepSizes::Jumps(int64_t row, int64_t column, float factor) const {
+  return Exceeds(row, row + 1, column, factor) &&
+         Size(row, column) > kLarge * std::max(Size(row - 1, column), Size(row + 1, column));
 }
 
-void StepSizes::FocusOn(const std::vector<int64_t>& resets) {
-  std::vector<int64_t> telling = columns_;
-  std::erase_if(telling, [&](int64_t column) {
-    const auto jumps = [&](int64_t row) { return Exceeds(row, row + 1, column, kJumpFactor); };
-    return 3 * std::ranges::count_if(resets, jumps) <= std::ssize(resets);
-  });
-  if (!telling.empty()) columns_ = telling;
+bool StepSizes::AreNear(int64_t from, int64_t to) const {
+  return std::ranges::none_of(moving_,
+                              [&](int64_t column) { return Exceeds(from, to, column, kLarge); });
 }
 
-bool StepSizes::IsJump(int64_t row) const {
-  return std::ranges::any_of(columns_, [&](int64_t column) {
-    return Exceeds(row, row + 1, column, kJumpFactor) &&
-           Size(row, column) >
-               kOrdinaryFactor * std::max(Size(row - 1, column), Size(row + 1, column));
-  });
+bool StepSizes::MostlyOrdinary(const Indices& rows) const {
+  const auto ordinary = [&](int64_t row) { return AreNear(row, row + 1); };
+  return !moving_.empty() && 2 * std::ranges::count_if(rows, ordinary) > std::ssize(rows);
 }
 
-bool StepSizes::Recur(const std::vector<int64_t>& jumps) const {
+bool StepSizes::ResetsWouldShow() const {
+  constexpr int64_t kPairs = 1000;
+  Rng rng(0);
+  int64_t near = 0;
+  for (int64_t i = 0; i < kPairs; ++i) {
+    const int64_t from = rng.Below(observations_.rows());
+    near += AreNear(from, rng.Below(observations_.rows())) ? 1 : 0;
+  }
+  return 2 * near < kPairs;
+}
+
+bool StepSizes::AreResets(const Indices& rows) const {
+  return !rows.empty() && !MostlyOrdinary(rows);
+}
+
+bool StepSizes::CarryOn(const Indices& rows) const {
+  return MostlyOrdinary(rows) && ResetsWouldShow();
+}
+
+bool StepSizes::Recur(const Indices& jumps, Indices columns) const {
   const std::vector<int64_t> sample = SampleOf(jumps, 100);
-  std::vector<int64_t> columns = columns_;
   std::erase_if(columns, [&](int64_t column) {
     return std::ranges::none_of(
-        sample, [&](int64_t row) { return Exceeds(row, row + 1, column, kJumpFactor); });
+        sample, [&](int64_t row) { return Exceeds(row, row + 1, column, kImpossible); });
   });
   const auto has_twin = [&](int64_t row) {
     return std::ranges::any_of(sample, [&](int64_t other) {
       return other != row && std::ranges::none_of(columns, [&](int64_t column) {
-               return Exceeds(row, other, column, kOrdinaryFactor);
+               return Exceeds(row, other, column, kLarge);
              });
     });
   };

@@ -11,28 +11,46 @@ namespace empower {
 // a reset from motion. A row stands for the step that leaves it.
 class StepSizes {
  public:
-  // Learns from the rows that are not `marked`. `observations` must outlive this object.
-  StepSizes(const Matrix& observations, const std::vector<bool>& marked);
+  using Indices = std::vector<int64_t>;
+
+  // Times the usual size: what motion seldom exceeds, and what it never does.
+  static constexpr float kLarge = 3;
+  static constexpr float kImpossible = 10;
+
+  // The usual size is a percentile over the rows that are not `marked`. `observations` must outlive
+  // this object.
+  StepSizes(const Matrix& observations, const std::vector<bool>& marked, int64_t percentile = 95);
+
+  // The columns that usually move, and those of them that take many steps to cross their range.
+  const Indices& moving() const { return moving_; }
+  const Indices& slow() const { return slow_; }
+
+  // Whether two rows differ in a column by over `factor` times the usual.
+  bool Exceeds(int64_t from, int64_t to, int64_t column, float factor) const;
+  // Whether a step does, and is large beside the steps on either side too.
+  bool Jumps(int64_t row, int64_t column, float factor) const;
 
   // Whether most of these steps look like any other. False if there are none.
-  bool MostlyOrdinary(const std::vector<int64_t>& rows) const;
-  // From now on looks only at the columns that often jump in these known resets, if there are any.
-  // A kick or a tumble is abrupt too, but in other columns.
-  void FocusOn(const std::vector<int64_t>& resets);
-  // Whether a step is far beyond both the usual and the steps on either side of it.
-  bool IsJump(int64_t row) const;
-  // Whether these jumps keep starting from the same places, as with a teleport or an angle that
-  // wraps around. Resets start from anywhere.
-  bool Recur(const std::vector<int64_t>& jumps) const;
+  bool MostlyOrdinary(const Indices& rows) const;
+  // Whether most are large.
+  bool AreResets(const Indices& rows) const;
+  // Whether most pairs of rows are a large step apart, as they are not in a small space.
+  bool ResetsWouldShow() const;
+  // Whether most of these steps are ordinary although resets would show.
+  bool CarryOn(const Indices& rows) const;
+  // Whether these impossible steps keep starting from the same places in `columns`, as with a
+  // teleport or an angle that wraps around. Resets start from anywhere.
+  bool Recur(const Indices& jumps, Indices columns) const;
 
  private:
-  bool Exceeds(int64_t from, int64_t to, int64_t column, float factor) const;
+  bool AreNear(int64_t from, int64_t to) const;
   // 0 where there is no such step.
   float Size(int64_t row, int64_t column) const;
 
   const Matrix& observations_;
-  std::vector<int64_t> columns_;  // Those that are looked at: at first, all that usually move.
-  std::vector<float> usual_;      // The 95th percentile of a step, by column.
+  std::vector<float> usual_;  // By column.
+  Indices moving_;
+  Indices slow_;
 };
 
 }  // namespace empower

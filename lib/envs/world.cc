@@ -2,9 +2,12 @@
 
 #include <absl/base/no_destructor.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
+#include <ranges>
 
 #include "lib/base/names.h"
 #include "lib/envs/cube/cube_world.h"
@@ -45,6 +48,21 @@ absl::Status WorldSpec::CheckSizes(std::string_view source, int64_t observations
   return Invalid(source, " has observations of ", observations, " values and actions of ", actions,
                  ", but ", name, " has ", observation_size, " and ", action_size);
 }
+
+absl::Status WorldSpec::CheckOnFloor(std::string_view source, const Matrix& states) const {
+  int64_t outside = 0;
+  for (int64_t row = 0; row < states.rows(); ++row) {
+    const Point position = PositionOf(states.Row(row));
+    const auto holds = [&](const Area& cell) { return cell.Contains(position); };
+    if (std::ranges::none_of(plan.cells, holds)) ++outside;
+  }
+  const int64_t percent = 100 * outside / std::max<int64_t>(states.rows(), 1);
+  if (percent < 2) return absl::OkStatus();
+  return Invalid(source, " is not from ", name, ": ", percent,
+                 "% of its states are in walls or out of bounds");
+}
+
+std::string WorldSpec::Fingerprint() const { return absl::StrJoin(std::views::values(files), ""); }
 
 absl::Status WorldSpec::CheckSimulated() const {
   return simulated ? absl::OkStatus()

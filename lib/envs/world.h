@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "lib/base/geometry.h"
+#include "lib/base/matrix.h"
 #include "lib/base/status.h"
 #include "lib/envs/environment.h"
 #include "lib/envs/floor_plan.h"
@@ -27,9 +29,12 @@ struct Handling {
   std::vector<double> bands;
 };
 
+inline constexpr const char* kWorldFilesKey = "the environment's files";
+
 struct WorldSpec {
   std::string name;
-  std::string fingerprint;  // Of the files that describe a user's world; else empty.
+  // Digests of the files that describe a user's world, by what they are.
+  std::map<std::string, std::string> files = {{kWorldFilesKey, ""}};
   int64_t observation_size = 0;
   int64_t action_size = 0;
   // The observation's columns that say where things are, the plan's x and y first. They count as
@@ -51,7 +56,11 @@ struct WorldSpec {
   }
   // INVALID_ARGUMENT unless `source`, a dataset or model of these sizes, fits this world.
   absl::Status CheckSizes(std::string_view source, int64_t observations, int64_t actions) const;
+  // The same unless nearly all of these states, of its width, are on its floor.
+  absl::Status CheckOnFloor(std::string_view source, const Matrix& states) const;
   absl::Status CheckSimulated() const;
+  // All of `files` in one.
+  std::string Fingerprint() const;
 };
 
 // Everything that `--env NAME` stands for. Immutable and thread-safe.

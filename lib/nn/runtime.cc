@@ -3,7 +3,9 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/ops/ones.h>
+#include <absl/base/no_destructor.h>
 #include <absl/cleanup/cleanup.h>
+#include <c10/core/CPUAllocator.h>
 #include <malloc.h>
 #include <omp.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -40,6 +42,25 @@ void ForEach(int64_t count, const std::function<void(int64_t)>& work) {
   }
 }
 
+// LibTorch's own allocator, but for its error, which would look like any other.
+class ThrowingAllocator final : public c10::Allocator {
+ public:
+  c10::DataPtr allocate(size_t bytes) override {
+    try {
+      return own_->allocate(bytes);
+    } catch (const c10::Error&) {
+      throw std::bad_alloc();
+    }
+  }
+  c10::DeleterFnPtr raw_deleter() const override { return own_->raw_deleter(); }
+  void copy_data(void* to, const void* from, size_t bytes) const override {
+    own_->copy_data(to, from, bytes);
+  }
+
+ private:
+  c10::Allocator* own_ = c10::GetDefaultCPUAllocator();
+};
+
 // A GPU may be too old for the build, full, or reserved by another process.
 absl::Status CheckGpu() {
   if (!at::hasCUDA()) return Refused("--device cuda needs a GPU and a CUDA build of LibTorch");
@@ -55,6 +76,8 @@ absl::Status CheckGpu() {
 
 void ConfigureTorch() {
   at::set_num_threads(1);
+  static absl::NoDestructor<ThrowingAllocator> allocator;
+  c10::SetCPUAllocator(allocator.get());
   // LibTorch's own copy of oneDNN must stay idle beside the one that kernels.cc links.
   at::globalContext().setUserEnabledMkldnn(false);
   // By default glibc returns each freed tensor to the kernel and page-faults it in again.

@@ -16,9 +16,6 @@
 namespace empower {
 namespace {
 
-// Each call in progress has a thread. Beyond this many, calls are RESOURCE_EXHAUSTED.
-constexpr int kMaxCalls = 2048;
-
 // Lets in the calls that have "authorization: Bearer <token>".
 class TokenCheck final : public grpc::AuthMetadataProcessor {
  public:
@@ -129,9 +126,10 @@ absl::Status Host::StartHttp(const Endpoints& endpoints, Metrics& metrics) {
   } catch (const std::exception&) {
     return CannotListen(endpoints.metrics);
   }
-  if (!endpoints.secrets.empty()) {
-    ASSIGN_OR_RETURN(const std::string token,
-                     ReadToken(fs::path(endpoints.secrets) / kMetricsToken));
+  const fs::path token_file = fs::path(endpoints.secrets) / kMetricsToken;
+  const bool is_local = HostOf(endpoints.metrics, /*has_secrets=*/false).ok();
+  if (!endpoints.secrets.empty() && (!is_local || fs::exists(token_file))) {
+    ASSIGN_OR_RETURN(const std::string token, ReadToken(token_file));
     exposer_->RegisterAuth(
         [token](const std::string& /*user*/, const std::string& password) {
           return IsSameToken(password, token);

@@ -70,15 +70,23 @@ void Service::AddUnary(const std::string& method, const Message& request_type,
 void Service::AddStream(const std::string& method, const StreamAnswer& answer) {
   const std::string& path = PathOf(method);
   const auto handle = [&, this, answer](Service*, grpc::ServerContext* context, ByteStream* bytes) {
+    if (!streams_.Open(*context)) {
+      Calls(path, absl::StatusCode::kResourceExhausted).Increment();
+      return ToGrpc(absl::ResourceExhaustedError("too many streams are open"));
+    }
     absl::Status status;
     const Stream stream{
         .read =
             [&](Message& message) {
               ByteBuffer in;
-              return bytes->Read(&in) && (status = Parse(in, message)).ok();
+              streams_.SetIdle(*context, true);
+              const bool more = bytes->Read(&in);
+              streams_.SetIdle(*context, false);
+              return more && (status = Parse(in, message)).ok();
             },
         .write = [&](const Message& message) { return bytes->Write(Serialise(message)); }};
     const absl::Status answered = Catching([&] { return answer(*context, stream); });
+    streams_.Close(*context);
     status.Update(answered);
     Calls(path, status.code()).Increment();
     return ToGrpc(status);

@@ -11,6 +11,7 @@
 
 #include "lib/base/status.h"
 #include "lib/rpc/metrics.h"
+#include "lib/rpc/open_streams.h"
 
 namespace empower {
 
@@ -63,6 +64,7 @@ class Service : public grpc::Service {
 
   std::string name_;
   Metrics& metrics_;
+  OpenStreams streams_;
   std::list<std::string> paths_;  // gRPC keeps pointers to them.
 };
 

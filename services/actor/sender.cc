@@ -10,8 +10,9 @@
 namespace empower {
 namespace {
 
-v1::AddChunksRequest RequestOf(const std::vector<Chunk>& chunks) {
+v1::AddChunksRequest RequestOf(const std::vector<Chunk>& chunks, const std::string& data_id) {
   v1::AddChunksRequest request;
+  request.set_data_id(data_id);
   for (const Chunk& chunk : chunks) {
     v1::Chunk& message = *request.add_chunks();
     message.set_episode_id(chunk.episode_id);
@@ -32,33 +33,34 @@ Sender::Sender(const std::string& replay, const Credentials& credentials, Metric
       episodes(metrics.Counter("actor_episodes_total", "Training episodes that ended.")),
       successes(metrics.Counter("actor_successes_total", "Those that reached their goal.")),
       dropped(metrics.Counter("actor_dropped_episodes_total", "Unstable episodes.")),
+      waited(metrics.Counter("actor_replay_wait_seconds_total",
+                             "Time idle, waiting for replay or for a first policy.")),
       replay_("replay", replay, credentials),
       metrics_(metrics),
-      stop_(std::move(stop)),
-      waited_(
-          metrics.Counter("actor_replay_wait_seconds_total", "Time idle, waiting for replay.")) {}
+      stop_(std::move(stop)) {}
 
-absl::StatusOr<std::vector<uint64_t>> Sender::Send(Explorer::Round round, const WorldSpec& world) {
+absl::StatusOr<std::vector<uint64_t>> Sender::Send(Explorer::Round round, const WorldSpec& world,
+                                                   const std::string& data_id) {
   std::vector<uint64_t> abandoned;
   if (delivery_.valid()) {
     // Counted as it passes, which also tells a waiting actor from a stuck one.
     for (bool ready = false; !ready;) {
       const absl::Time start = absl::Now();
       ready = delivery_.wait_for(std::chrono::milliseconds(200)) == std::future_status::ready;
-      waited_.Increment(absl::ToDoubleSeconds(absl::Now() - start));
+      waited.Increment(absl::ToDoubleSeconds(absl::Now() - start));
     }
     ASSIGN_OR_RETURN(abandoned, delivery_.get());
   }
-  delivery_ =
-      std::async(std::launch::async, &Sender::Deliver, this, std::move(round), std::cref(world));
+  delivery_ = std::async(std::launch::async, &Sender::Deliver, this, std::move(round),
+                         std::cref(world), data_id);
   return abandoned;
 }
 
-absl::StatusOr<std::vector<uint64_t>> Sender::Deliver(Explorer::Round round,
-                                                      const WorldSpec& world) {
+absl::StatusOr<std::vector<uint64_t>> Sender::Deliver(Explorer::Round round, const WorldSpec& world,
+                                                      const std::string& data_id) {
   ASSIGN_OR_RETURN(
       const v1::AddChunksResponse response,
-      replay_.Call(&v1::ReplayService::Stub::AddChunks, RequestOf(round.chunks), stop_));
+      replay_.Call(&v1::ReplayService::Stub::AddChunks, RequestOf(round.chunks, data_id), stop_));
   std::vector<uint64_t> abandoned = FromRepeated(response.abandoned_episode_ids());
   std::erase_if(round.chunks, [&](const Chunk& chunk) {
     return std::ranges::contains(abandoned, chunk.episode_id);

@@ -22,21 +22,23 @@ class Sender {
          std::stop_token stop);
 
   // Waits until the previous round is acknowledged, then starts on this one. Returns the episodes
-  // that replay has abandoned.
-  absl::StatusOr<std::vector<uint64_t>> Send(Explorer::Round round, const WorldSpec& world);
+  // that replay has abandoned. `data_id` is the dataset that replay must hold.
+  absl::StatusOr<std::vector<uint64_t>> Send(Explorer::Round round, const WorldSpec& world,
+                                             const std::string& data_id);
 
   prometheus::Counter& steps;
   prometheus::Counter& episodes;
   prometheus::Counter& successes;
   prometheus::Counter& dropped;
+  prometheus::Counter& waited;
 
  private:
-  absl::StatusOr<std::vector<uint64_t>> Deliver(Explorer::Round round, const WorldSpec& world);
+  absl::StatusOr<std::vector<uint64_t>> Deliver(Explorer::Round round, const WorldSpec& world,
+                                                const std::string& data_id);
 
   Peer<v1::ReplayService> replay_;
   Metrics& metrics_;
   std::stop_token stop_;
-  prometheus::Counter& waited_;
   std::vector<prometheus::Counter*> visits_;  // By cell.
   std::future<absl::StatusOr<std::vector<uint64_t>>> delivery_;
 };

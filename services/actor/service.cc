@@ -20,6 +20,8 @@
 namespace empower {
 namespace {
 
+constexpr absl::Duration kTick = absl::Milliseconds(100);
+
 v1::EvaluateRequest RequestOf(const Evaluation& evaluation) {
   const auto append = [](google::protobuf::RepeatedField<float>* field, Point point) {
     field->Add(static_cast<float>(point.x));
@@ -43,6 +45,12 @@ absl::StatusOr<Explorer> NewExplorer(const PlacedPolicy& placed, int64_t envs, u
   }
   std::random_device entropy;
   return Explorer(std::move(tasks), seed, DeriveSeed(entropy(), entropy(), entropy()));
+}
+
+absl::Status CheckSameFiles(const WorldSpec& world, const v1::WatchPolicyResponse& message) {
+  if (!message.has_setting() || message.setting().world_files() == world.Fingerprint())
+    return absl::OkStatus();
+  return Refused("this actor's ", world.name, " or its model differs from the learner's");
 }
 
 // Three loops, each for its own thread, and the handler that reports on them.
@@ -93,11 +101,13 @@ class Actor final : public Service {
 
   absl::Status Explore(Host& host, const SkillDetours& detours) {
     std::shared_ptr<const Received> held;
-    while ((held = policy_.Next(nullptr, absl::Milliseconds(100))) == nullptr) {
+    while ((held = policy_.Next(nullptr, kTick)) == nullptr) {
       RETURN_IF_ERROR(CheckNotStopped(stop_));
+      sender_.waited.Increment(absl::ToDoubleSeconds(kTick));
       ABSL_LOG_EVERY_N_SEC(INFO, 30) << "waiting for a first policy from " << learner_.name;
     }
     ASSIGN_OR_RETURN(PlacedPolicy placed, PlacedPolicy::Decode(held->message.policy()));
+    RETURN_IF_ERROR(CheckSameFiles(placed.world->spec(), held->message));
     ASSIGN_OR_RETURN(Explorer explorer, NewExplorer(placed, settings_.envs, held->message.seed()));
     const PolicySpec first = placed.policy.spec();
     host.SetReady();
@@ -108,6 +118,7 @@ class Actor final : public Service {
         if (placed.policy.spec().env != first.env || placed.policy.spec().task != first.task) {
           return Refused(learner_.name, " has changed to another environment or task");
         }
+        RETURN_IF_ERROR(CheckSameFiles(placed.world->spec(), held->message));
       }
       const auto behave = [&](Situation& situation, uint64_t seed) {
         return detours.Apply(situation, placed.policy.Act(situation, seed));
@@ -115,8 +126,9 @@ class Actor final : public Service {
       ASSIGN_OR_RETURN(Explorer::Round round, explorer.Play(behave, settings_.chunk_steps));
       policy_updates_.Set(static_cast<double>(held->message.updates()));
       policy_age_.Set(absl::ToDoubleSeconds(absl::Now() - held->at));
-      ASSIGN_OR_RETURN(const std::vector<uint64_t> abandoned,
-                       sender_.Send(std::move(round), placed.world->spec()));
+      ASSIGN_OR_RETURN(
+          const std::vector<uint64_t> abandoned,
+          sender_.Send(std::move(round), placed.world->spec(), held->message.setting().data_id()));
       for (const uint64_t id : abandoned) explorer.Abandon(id);
     }
   }

@@ -143,6 +143,7 @@ absl::Status EstimatorHandler::GetModelInfo(const grpc::ServerContext& /*context
   for (const std::string& name : info.observation_names) response.add_observation_names(name);
   for (const std::string& name : info.action_names) response.add_action_names(name);
   response.set_discrete_actions(info.layout.choices > 0);
+  response.set_env(info.env);
   response.set_warning(info.verdict.Problems());
   return absl::OkStatus();
 }

@@ -15,8 +15,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, columns, squares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Support, low, high, footprints)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, control, prediction, drift)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelInfo, observation_size, action_size, observation_names,
-                                   action_names, position_columns, env, data_id, dead_ends, seed,
-                                   updates_done, mean_empowerment, layout, support, verdict)
+                                   action_names, position_columns, env, data_id, former_reading,
+                                   dead_ends, seed, updates_done, mean_empowerment, layout, support,
+                                   verdict)
 
 namespace {
 
@@ -110,7 +111,8 @@ absl::StatusOr<ModelInfo> ModelInfo::Load(const TensorFile& file) {
   ASSIGN_OR_RETURN(SettingValues settings, MetadataAs<SettingValues>(file, "settings"));
   if (stored.contains("found_control")) UpgradeVersion1(stored, settings);
   if (stored.contains("layout") && stored["layout"].is_object())
-    stored["layout"].emplace("offsets", 0);  // Version 2 had none.
+    stored["layout"].emplace("offsets", 0);                        // Version 2 had none.
+  if (stored.is_object()) stored.emplace("former_reading", true);  // Up to version 3.
   ASSIGN_OR_RETURN(ModelInfo info, Within("info", ParseJson<ModelInfo>(stored.dump())));
   ASSIGN_OR_RETURN(info.settings, SettingsFrom<EstimatorSettings>(settings));
   RETURN_IF_ERROR(CheckShape(info.observation_size, info.action_size, info.position_columns));

@@ -13,7 +13,7 @@
 
 namespace empower {
 
-inline constexpr FileFormat kModelFormat{.name = "empower-estimator", .version = 3};
+inline constexpr FileFormat kModelFormat{.name = "empower-estimator", .version = 4};
 
 // The sizes of a cell model that follow from its data.
 struct CellLayout {
@@ -35,7 +35,8 @@ struct ModelInfo {
   std::vector<int64_t> position_columns;       // What counts as the future; empty for everything.
   std::string env;                             // Empty if unknown.
   std::string data_id;
-  int64_t dead_ends = 0;  // In the data.
+  bool former_reading = false;  // Whether files must be read for it by Rules::kFormer.
+  int64_t dead_ends = 0;        // In the data.
   uint64_t seed = 0;
   int64_t updates_done = 0;
   double mean_empowerment = 0;  // Over a sample of the training data.

@@ -171,12 +171,13 @@ absl::Status Train(EstimateTrainer& trainer, const Dataset& data, ModelInfo& inf
 
 }  // namespace
 
-SettingValues DefaultsToContinue(const fs::path& out) {
+Continuation ContinuationOf(const fs::path& out) {
   for (const fs::path& path : {PartialOf({.out = out}).path(), out}) {
     const absl::StatusOr<TensorFile> file = TensorFile::Load(path, kModelFormat);
     if (!file.ok()) continue;
-    const bool gaussian = ModelInfo::Load(*file).value_or(ModelInfo()).settings.is_gaussian();
-    return gaussian ? GaussianDefaults() : SettingValues();
+    const ModelInfo info = ModelInfo::Load(*file).value_or(ModelInfo());
+    return {.defaults = info.settings.is_gaussian() ? GaussianDefaults() : SettingValues(),
+            .data_id = info.data_id};
   }
   return {};
 }
@@ -198,6 +199,7 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
                  .position_columns = job.position_columns,
                  .env = job.env,
                  .data_id = data.Id(),
+                 .former_reading = data.rules == Rules::kFormer,
                  .dead_ends = std::ssize(data.dead_ends),
                  .seed = job.seed};
   if (job.settings.is_gaussian() && AreCategories(data.actions))

@@ -36,8 +36,12 @@ struct TrainingJob {
   TrainingObserver on_report = [](const TrainingReport&) {};
 };
 
-// The defaults under which a training goes on with the kind of model that `out` already holds.
-SettingValues DefaultsToContinue(const fs::path& out);
+// What a training needs in order to go on with the model that `out` holds; empty if there is none.
+struct Continuation {
+  SettingValues defaults;  // Those of its kind of model.
+  std::string data_id;
+};
+Continuation ContinuationOf(const fs::path& out);
 
 // Trains a model into `job.out`, showing progress. Once the skills are fitted, unfinished work is
 // kept in "<out>.partial", on a stop too, so `out` only ever holds a finished model. Repeating a

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "empower/v1/learner.pb.h"
 #include "lib/base/latest.h"
 #include "services/learner/evaluation_queue.h"
 
@@ -27,6 +28,7 @@ struct Board {
   };
 
   std::atomic<Phase> phase = Phase::kRunning;
+  Latest<v1::RunSetting> setting;  // Set before the first policy.
   Latest<PublishedPolicy> policy;
   Latest<Standing> standing;
   EvaluationQueue evaluations;

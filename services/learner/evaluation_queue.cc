@@ -1,5 +1,6 @@
 #include "services/learner/evaluation_queue.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace empower {
@@ -7,26 +8,38 @@ namespace empower {
 void EvaluationQueue::Push(EvaluationJob job) {
   const int64_t update = job.update;
   const absl::MutexLock lock(mu_);
-  waiting_[update] = std::move(job);
-  if (waiting_.size() > kCapacity) waiting_.erase(waiting_.begin());
+  open_[update] = {.job = std::move(job)};
+  if (open_.size() > kCapacity) open_.erase(open_.begin());
 }
 
-std::optional<EvaluationJob> EvaluationQueue::Take(absl::Duration patience) {
-  const auto any = [&]() ABSL_SHARED_LOCKS_REQUIRED(mu_) { return !waiting_.empty(); };
+std::optional<EvaluationJob> EvaluationQueue::Take(absl::Duration patience, absl::Time now) {
+  const auto is_due = [&](const auto& entry) { return entry.second.due_at <= now; };
+  const auto any = [&]() ABSL_SHARED_LOCKS_REQUIRED(mu_) {
+    return std::ranges::any_of(open_, is_due);
+  };
   const absl::MutexLock lock(mu_);
   if (!mu_.AwaitWithTimeout(absl::Condition(&any), patience)) return std::nullopt;
-  ++taken_;
-  return std::move(waiting_.extract(waiting_.begin()).mapped());
+  Open& open = std::ranges::find_if(open_, is_due)->second;
+  open.due_at =
+      now + (++open.takers * std::max(kLeastPatience, 3 * open.job.episodes * slowest_episode_));
+  open.job.taken_at = now;
+  return open.job;
 }
 
-void EvaluationQueue::Return(EvaluationJob job, std::optional<Evaluation> result) {
-  const int64_t update = job.update;
+void EvaluationQueue::Return(const EvaluationJob& job, std::optional<Evaluation> result,
+                             absl::Time now) {
   const absl::MutexLock lock(mu_);
-  --taken_;
+  const auto open = open_.find(job.update);
   if (result.has_value()) {
-    results_[update] = *std::move(result);
-  } else {
-    waiting_[update] = std::move(job);
+    // A second result is not needed, and its time may be that of a hang.
+    if (!answered_.insert(job.update).second) return;
+    slowest_episode_ =
+        std::max(slowest_episode_, (now - job.taken_at) / std::max<int64_t>(job.episodes, 1));
+    results_[job.update] = *std::move(result);
+    open_.erase(job.update);
+  } else if (open != open_.end()) {
+    --open->second.takers;
+    open->second.due_at = absl::InfinitePast();
   }
 }
 
@@ -36,8 +49,7 @@ std::map<int64_t, Evaluation> EvaluationQueue::TakeResults() {
 }
 
 bool EvaluationQueue::AwaitAll(absl::Duration patience) {
-  const auto none = [&]()
-                        ABSL_SHARED_LOCKS_REQUIRED(mu_) { return waiting_.empty() && taken_ == 0; };
+  const auto none = [&]() ABSL_SHARED_LOCKS_REQUIRED(mu_) { return open_.empty(); };
   const absl::MutexLock lock(mu_);
   return mu_.AwaitWithTimeout(absl::Condition(&none), patience);
 }

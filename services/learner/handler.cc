@@ -58,6 +58,7 @@ absl::Status LearnerHandler::WatchPolicy(const grpc::ServerContext& context, con
     if (sent == nullptr) response.set_seed(DeriveSeed(seed_, watchers_++, policy->updates));
     response.set_policy(policy->bytes);
     response.set_updates(policy->updates);
+    *response.mutable_setting() = *board_.setting.Get();
     if (!stream.write(response)) break;
     sent = policy;
   }
@@ -66,7 +67,7 @@ absl::Status LearnerHandler::WatchPolicy(const grpc::ServerContext& context, con
 
 absl::Status LearnerHandler::Evaluate(const grpc::ServerContext& context, const Stream& stream) {
   while (IsLive(context)) {
-    std::optional<EvaluationJob> job = board_.evaluations.Take(kTick);
+    const std::optional<EvaluationJob> job = board_.evaluations.Take(kTick);
     if (!job.has_value()) continue;
     v1::EvaluateResponse order;
     order.set_policy(job->policy);
@@ -76,7 +77,7 @@ absl::Status LearnerHandler::Evaluate(const grpc::ServerContext& context, const 
     const bool answered = stream.write(order) && stream.read(answer);
     std::optional<Evaluation> result = EvaluationOf(answer, job->episodes);
     const bool valid = result.has_value();
-    board_.evaluations.Return(*std::move(job), std::move(result));
+    board_.evaluations.Return(*job, std::move(result));
     if (!answered) break;
     if (!valid)
       return Invalid("expected ", order.episodes(),

@@ -106,7 +106,7 @@ absl::Status RunFolder::Claim(const SettingValues& wanted) const {
 absl::Status RunFolder::CheckWorld(const WorldSpec& world) const {
   const SettingValues stored =
       ReadJson<StoredIdentity>(identity()).value_or(StoredIdentity()).identity;
-  if (!stored.contains(kWorldFilesKey) || stored.at(kWorldFilesKey) == world.fingerprint)
+  if (CheckResumable("", stored, {world.files.begin(), world.files.end()}).ok())
     return absl::OkStatus();
   return Refused(world.name, " or its model has changed since ", root_.string(), " was learned");
 }

@@ -38,6 +38,7 @@ class RunFolder {
   fs::path summary() const { return root_ / "summary.json"; }
   fs::path report() const { return root_ / "report.html"; }
   fs::path services() const { return root_ / "services.json"; }
+  fs::path secrets() const { return root_ / ".secrets"; }
   fs::path logs() const { return root_ / "logs"; }
   fs::path map() const { return root_ / "map.png"; }
   fs::path skills() const { return root_ / "skills.png"; }

@@ -57,7 +57,7 @@ SettingValues RunJob::Identity(const std::string& data_id, const std::string& mo
   values.erase("run.threads");
   values.erase("run.checkpoint_seconds");
   values["--env"] = world->spec().name;
-  values[kWorldFilesKey] = world->spec().fingerprint;
+  values.insert_range(world->spec().files);
   values["--seed"] = absl::StrCat(seed);
   if (!data_id.empty()) values["the dataset"] = data_id;
   if (!model_id.empty()) values["the model"] = model_id;

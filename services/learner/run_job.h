@@ -13,7 +13,6 @@
 namespace empower {
 
 // Where a run's identity has its world's fingerprint.
-inline constexpr const char* kWorldFilesKey = "the environment's files";
 
 // One online run, as asked for.
 struct RunJob {

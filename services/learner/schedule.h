@@ -22,9 +22,11 @@ class Schedule {
            std::llround(std::ceil(paced_steps * settings_.updates_per_step));
   }
 
+  bool IsOffline(int64_t update) const { return update <= settings_.offline_updates; }
+
   // The environment steps that must have arrived before an update.
   int64_t StepsNeeded(int64_t update) const {
-    if (update <= settings_.offline_updates) return 0;
+    if (IsOffline(update)) return 0;
     if (update >= total_updates()) return settings_.env_steps;
     const auto paced = static_cast<double>(update - settings_.offline_updates);
     return settings_.warmup_steps + std::llround(std::floor(paced / settings_.updates_per_step));
@@ -32,7 +34,7 @@ class Schedule {
 
   // The most that actors may have sent by then, give or take one request.
   int64_t StepsAllowed(int64_t update) const {
-    if (update <= settings_.offline_updates) return 0;
+    if (IsOffline(update)) return 0;
     return std::min(StepsNeeded(update) + settings_.slack_steps, settings_.env_steps);
   }
 

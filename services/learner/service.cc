@@ -1,5 +1,7 @@
 #include "services/learner/service.h"
 
+#include <algorithm>
+
 #include "lib/rpc/host.h"
 #include "lib/rpc/repeated.h"
 #include "services/learner/handler.h"
@@ -21,6 +23,25 @@ void Export(const Board& board, Metrics& metrics) {
   }
 }
 
+absl::Status CheckIsFrom(const WorldSpec& world, const v1::GetDataInfoResponse& data) {
+  // A user's file may have another path on the estimator's machine.
+  if (std::ranges::contains(WorldNames(), data.model_env()) && data.model_env() != world.name)
+    return Invalid("replay's estimator was trained for ", data.model_env(), ", not ", world.name);
+  return world.CheckOnFloor(
+      "replay's dataset",
+      {.columns = world.observation_size, .values = FromRepeated(data.sample_observations())});
+}
+
+v1::RunSetting SettingOf(const WorldSpec& world, const v1::GetDataInfoResponse& data) {
+  v1::RunSetting setting;
+  setting.set_data_id(data.data_id());
+  setting.set_world_files(world.Fingerprint());
+  const Box& floor = world.plan.bounds;
+  for (const double edge : {floor.low.x, floor.low.y, floor.high.x, floor.high.y})
+    setting.add_bounds(static_cast<float>(edge));
+  return setting;
+}
+
 }  // namespace
 
 absl::Status ServeLearner(const Endpoints& endpoints, const RunJob& job, const std::string& replay,
@@ -38,8 +59,11 @@ absl::Status ServeLearner(const Endpoints& endpoints, const RunJob& job, const s
   const auto learn = [&]() -> absl::Status {
     BatchStream batches(replay, credentials, job, stop);
     ASSIGN_OR_RETURN(const v1::GetDataInfoResponse data, batches.Describe());
-    RETURN_IF_ERROR(job.world->spec().CheckSizes("replay's dataset", data.observation_mean_size(),
-                                                 data.action_size()));
+    const WorldSpec& world = job.world->spec();
+    RETURN_IF_ERROR(
+        world.CheckSizes("replay's dataset", data.observation_mean_size(), data.action_size()));
+    if (!folder.checkpoint().Exists()) RETURN_IF_ERROR(CheckIsFrom(world, data));
+    board.setting.Set(SettingOf(world, data));
     RETURN_IF_ERROR(folder.Claim(job.Identity(data.data_id(), data.model_id())));
     ASSIGN_OR_RETURN(const bool finished, folder.IsFinished(job));
     host.SetReady();

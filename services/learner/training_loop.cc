@@ -127,7 +127,9 @@ class TrainingLoop {
       return Invalid(
           "the policy is over 64 MiB, too large to send; lower learner.width or learner.depth");
     }
-    board_.policy.Set({.bytes = std::move(bytes), .updates = history_.updates});
+    // Actors play ahead, so their first steps would be those of an untrained policy.
+    if (!schedule_.IsOffline(history_.updates + 1))
+      board_.policy.Set({.bytes = std::move(bytes), .updates = history_.updates});
     CollectEvaluations();
     Board::Standing standing{.updates = history_.updates,
                              .total_updates = schedule_.total_updates(),

@@ -88,6 +88,8 @@ absl::Status ReplayHandler::GetDataInfo(const grpc::ServerContext& /*context*/,
                                    static_cast<float>(offline.episodes.size())) -
                                   1);
   response.set_env_steps(opened.buffer->stats().env_steps);
+  AppendTo(response.mutable_sample_observations(), offline.sample.values);
+  response.set_model_env(opened.model_env);
   return absl::OkStatus();
 }
 
@@ -95,6 +97,11 @@ absl::Status ReplayHandler::AddChunks(const grpc::ServerContext& /*context*/,
                                       const v1::AddChunksRequest& request,
                                       v1::AddChunksResponse& response) {
   ASSIGN_OR_RETURN(const Opened opened, Current());
+  if (const std::string& id = opened.buffer->offline().id;
+      !request.data_id().empty() && request.data_id() != id) {
+    return Invalid("it belongs to another run: it holds dataset ", id,
+                   ", but the actor's learner has ", request.data_id());
+  }
   ASSIGN_OR_RETURN(std::vector<Chunk> chunks, ChunksOf(request));
   const auto abandoned = opened.buffer->Add(std::move(chunks), absl::Now(), kPatience);
   // A failed disk ends replay. The actor keeps its steps for the next one.

@@ -13,11 +13,15 @@ namespace empower {
 // ReplayService over a ReplayBuffer; UNAVAILABLE until it has one.
 class ReplayHandler final : public Service {
  public:
+  struct Opened {
+    std::shared_ptr<ReplayBuffer> buffer;
+    std::string model_id;
+    std::string model_env;
+  };
+
   explicit ReplayHandler(Metrics& metrics);
 
-  void Open(std::shared_ptr<ReplayBuffer> buffer, std::string model_id) {
-    opened_.Set({.buffer = std::move(buffer), .model_id = std::move(model_id)});
-  }
+  void Open(Opened opened) { opened_.Set(std::move(opened)); }
 
   absl::Status GetDataInfo(const grpc::ServerContext& context,
                            const v1::GetDataInfoRequest& request,
@@ -27,11 +31,6 @@ class ReplayHandler final : public Service {
   absl::Status Sample(const grpc::ServerContext& context, const Stream& stream);
 
  private:
-  struct Opened {
-    std::shared_ptr<ReplayBuffer> buffer;
-    std::string model_id;
-  };
-
   absl::StatusOr<Opened> Current() const;
 
   Latest<Opened> opened_;

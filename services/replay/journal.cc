@@ -83,6 +83,20 @@ absl::StatusOr<Journal> Journal::Open(const fs::path& path, const std::string& d
   return journal;
 }
 
+std::string Journal::DataIdOf(const fs::path& path) {
+  if (!fs::is_regular_file(path)) return "";
+  sqlite3* opened = nullptr;
+  sqlite3_open_v2(fs::absolute(path).c_str(), &opened, SQLITE_OPEN_READWRITE, nullptr);
+  const std::unique_ptr<sqlite3, decltype(&sqlite3_close)> database(opened, sqlite3_close);
+  RunSql(opened, "PRAGMA locking_mode = EXCLUSIVE").IgnoreError();
+  std::string id;
+  RunSql(opened, "SELECT data_id FROM replay", {}, [&](SqlRow row) {
+    id = row.Text(0);
+    return absl::OkStatus();
+  }).IgnoreError();
+  return id;
+}
+
 absl::Status Journal::Prepare(const std::string& data_id, const std::string& model_id) {
   sqlite3* db = database_.get();
   RETURN_IF_ERROR(DefineCrc(db));

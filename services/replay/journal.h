@@ -31,6 +31,8 @@ class Journal {
   // written for another dataset or model.
   static absl::StatusOr<Journal> Open(const fs::path& path, const std::string& data_id,
                                       const std::string& model_id);
+  // The dataset that a store was written for; empty if it is missing, in use or unreadable.
+  static std::string DataIdOf(const fs::path& path);
 
   // All or nothing. Once it has returned, the changes survive a kill or a power cut.
   absl::Status Write(const Changes& changes);

@@ -26,6 +26,7 @@ OfflineData OfflineData::From(const Dataset& dataset, std::vector<float> empower
                       static_cast<double>(empowerment.size());
   OfflineData data{.id = dataset.Id(),
                    .moments = Moments::Of(dataset.observations),
+                   .sample = dataset.observations.Thinned(kSampleRows),
                    .empowerment = std::move(empowerment),
                    .mean_empowerment = static_cast<float>(mean)};
   for (int64_t first = 0; const int64_t end : dataset.episode_ends) {

@@ -32,6 +32,7 @@ struct OfflineData {
 
   std::string id;
   Moments moments;
+  Matrix sample;  // Of observations.
   std::vector<float> empowerment;
   float mean_empowerment = 0;
   std::vector<Episode> episodes;

@@ -19,6 +19,13 @@ absl::StatusOr<v1::GetModelInfoResponse> ModelOf(const Estimator& estimator,
   return estimator.Call(&Estimator::Stub::GetModelInfo, v1::GetModelInfoRequest(), stop);
 }
 
+v1::QueryRequest QueryOf(const Matrix& states) {
+  v1::QueryRequest request;
+  request.mutable_packed_states()->set_width(static_cast<int32_t>(states.columns));
+  request.mutable_packed_states()->set_values(BytesOf(states.values));
+  return request;
+}
+
 absl::StatusOr<std::vector<float>> Score(const Estimator& estimator, const std::string& model_id,
                                          const Matrix& states, const std::stop_token& stop) {
   const auto other_model = [&](const std::string& id) {
@@ -27,12 +34,9 @@ absl::StatusOr<std::vector<float>> Score(const Estimator& estimator, const std::
   };
   std::vector<float> values;
   for (int64_t first = 0; first < states.rows(); first += kQueryStates) {
-    v1::QueryRequest request;
     const int64_t rows = std::min(kQueryStates, states.rows() - first);
-    request.mutable_packed_states()->set_width(static_cast<int32_t>(states.columns));
-    request.mutable_packed_states()->set_values(BytesOf(states.Rows(first, rows)));
     const absl::StatusOr<v1::QueryResponse> answer =
-        estimator.Call(&Estimator::Stub::Query, request, stop);
+        estimator.Call(&Estimator::Stub::Query, QueryOf(states.Slice(first, rows)), stop);
     if (absl::IsInvalidArgument(answer.status())) {
       // It is the states' fault only if the model is still ours.
       ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model, ModelOf(estimator, stop));
@@ -50,14 +54,23 @@ absl::StatusOr<std::vector<float>> Score(const Estimator& estimator, const std::
 
 absl::StatusOr<RemoteScorer> ConnectScorer(const std::string& address,
                                            const Credentials& credentials, const Dataset& dataset,
-                                           const std::stop_token& stop) {
+                                           bool is_new, const std::stop_token& stop) {
   const auto estimator = std::make_shared<Estimator>("the estimator", address, credentials);
   ASSIGN_OR_RETURN(const v1::GetModelInfoResponse model, ModelOf(*estimator, stop));
   if (model.observation_size() != dataset.observations.columns) {
     return Invalid("the dataset's observations have ", dataset.observations.columns,
                    " values, but ", estimator->name, " takes ", model.observation_size());
   }
+  if (is_new) {
+    const Matrix sample = dataset.observations.Thinned(kSampleRows);
+    ASSIGN_OR_RETURN(const v1::QueryResponse answer,
+                     estimator->Call(&Estimator::Stub::Query, QueryOf(sample), stop));
+    RETURN_IF_ERROR(CheckSomeAreKnown("the model of " + estimator->name,
+                                      std::ranges::count(answer.out_of_distribution(), true),
+                                      sample.rows()));
+  }
   return RemoteScorer{.model_id = model.model_id(),
+                      .model_env = model.env(),
                       .score = [estimator, id = model.model_id(), stop](const Matrix& states) {
                         return Score(*estimator, id, states, stop);
                       }};

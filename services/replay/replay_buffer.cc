@@ -42,6 +42,7 @@ absl::Status ReplayBuffer::Restore(absl::Time now, const std::stop_token& stop) 
       store_.SetScores(id, offline_.ScoresOf(values, id));
     for (const uint64_t id : changes.removals) store_.Remove(id);
     pacer_.Receive(changes.env_steps);
+    pacer_.SetUnscored(store_.HasUnscored());
     return absl::OkStatus();
   });
 }
@@ -124,6 +125,7 @@ absl::Status ReplayBuffer::Record(Changes changes) {
   // Steps count only once they are on disk, so a learner can hold a restarted replay to the count.
   const absl::MutexLock lock(mu_);
   if (journal_status_.ok()) pacer_.Receive(steps);
+  pacer_.SetUnscored(store_.HasUnscored());
   return journal_status_;
 }
 
@@ -133,9 +135,11 @@ absl::StatusOr<SampledBatch> ReplayBuffer::Sample(const BatchPlan& plan, int64_t
   const absl::MutexLock lock(mu_);
   pacer_.SetWindow(min_env_steps, max_env_steps);
   const auto enough = [&]() ABSL_SHARED_LOCKS_REQUIRED(mu_) {
-    return pacer_.env_steps() >= min_env_steps;
+    return pacer_.env_steps() >= min_env_steps && pacer_.IsScoredUntil(min_env_steps);
   };
   if (!TimedAwait(mu_, enough, patience, stats_.learner_waited)) {
+    if (!pacer_.IsScoredUntil(min_env_steps))
+      return absl::UnavailableError("the estimator has not scored the newest episodes");
     return absl::UnavailableError(absl::StrCat(
         "the learner needs ", min_env_steps, " steps, and actors have sent ", pacer_.env_steps()));
   }

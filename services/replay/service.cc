@@ -60,13 +60,17 @@ absl::Status ServeReplay(const Endpoints& endpoints, const ReplayJob& job,
   ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, handler, kRunToken, metrics));
   TaskGroup tasks(stop);
 
-  ASSIGN_OR_RETURN(Dataset dataset, LoadDataset(job.data, job.reading, stop));
+  const std::string known_id = Journal::DataIdOf(job.store);
+  ASSIGN_OR_RETURN(Dataset dataset, LoadDatasetAgain(known_id, job.data, job.reading, stop));
+  for (const std::string& judgement : dataset.judgements)
+    ABSL_LOG(INFO) << job.data << ": " << judgement;
   RETURN_IF_ERROR(Within(job.data, dataset.CheckUnitActions()));
   ASSIGN_OR_RETURN(const RemoteScorer scorer,
-                   ConnectScorer(job.estimator, credentials, dataset, tasks.stop()));
+                   ConnectScorer(job.estimator, credentials, dataset, /*is_new=*/known_id.empty(),
+                                 tasks.stop()));
   ASSIGN_OR_RETURN(const std::shared_ptr<ReplayBuffer> buffer,
                    OpenBuffer(job, std::move(dataset), scorer, stop));
-  handler.Open(buffer, scorer.model_id);
+  handler.Open({.buffer = buffer, .model_id = scorer.model_id, .model_env = scorer.model_env});
   host.SetReady();
   ABSL_LOG(INFO) << "serving " << buffer->offline().episodes.size() << " offline and "
                  << buffer->stats().episodes << " online episodes";

@@ -5,7 +5,7 @@
 
 #include "lib/base/files.h"
 #include "lib/base/status.h"
-#include "lib/data/log.h"
+#include "lib/data/data_options.h"
 #include "lib/rpc/endpoints.h"
 #include "services/replay/settings.h"
 

@@ -80,7 +80,7 @@ TEST_F(FuzzRequestsTest, Replay) {
       Must(Journal::Open(scratch / "db", "data", "model")));
   Must(buffer->Sample({.rows = 1}, 0, INT64_MAX, absl::ZeroDuration()));
   ReplayHandler handler(metrics_);
-  handler.Open(buffer, "model");
+  handler.Open({.buffer = buffer, .model_id = "model"});
   uint64_t episode = 0;
   Fuzz<v1::AddChunksRequest>(
       "chunks {observations: [0, 0, 1, 1] actions: [1, 1]}"

@@ -55,6 +55,7 @@ class SupeTest : public testing::Test {
         .observations = states,
         .actions = actions,
         .bonus_targets = actions.squeeze(1),
+        .offline_rows = kRows / 2,
         .span_actions = at::cat({actions, actions}, 1),
         .span_observations = at::cat({states + (actions / 4), ends}, 1),
         .span_steps = at::full({kRows, 1}, 2.0),
@@ -89,6 +90,16 @@ TEST_F(SupeTest, LearnsSkillsAndThenWhichLeadsToTheGoal) {
 
 TEST_F(SupeTest, AStrongBonusDrawsItTowardsHighTargets) {
   EXPECT_THAT(ActionsAfterTraining(std::nullopt), testing::Each(testing::Gt(0.2)));
+}
+
+TEST_F(SupeTest, OfflineRowsAloneAreNotTakenForOnlineOnes) {
+  const std::unique_ptr<Agent> agent = NewSupe(1);
+  const std::string before = Saved(agent->Tensors()).Id();
+  AgentBatch batch = Batch(*agent, false);
+  batch.offline_rows = kRows;
+  agent->Update(batch, {.progress = 0.5}, threads_);
+  EXPECT_EQ(Saved(agent->Tensors()).Id(), before);
+  EXPECT_THAT(agent->TakeMeans(), testing::IsEmpty());
 }
 
 TEST_F(SupeTest, APolicyHoldsEachSkillForItsSteps) {

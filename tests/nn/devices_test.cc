@@ -41,7 +41,7 @@ Training Estimating(at::Device device, bool like_paper) {
           }};
 }
 
-// "skills" is SUPE's pretraining.
+// "skills" is SUPE's pretraining. One batch has only offline rows, but for SUPE, which skips those.
 Training Learning(const std::string& method, at::Device device, bool like_paper) {
   const int64_t skill_steps = method == "supe" || method == "skills" ? 2 : 0;
   const int64_t span = std::max<int64_t>(skill_steps, 1);
@@ -75,25 +75,26 @@ Training Learning(const std::string& method, at::Device device, bool like_paper)
                         .skill_steps = skill_steps};
   const std::shared_ptr<Agent> agent = NewAgent(
       settings, spec, Moments{.mean = {0, 1, 2}, .deviation = {1, 2, 3}}, TensorRng(0, device));
-  return {.update =
-              [=](int64_t number, TrainingThreads& threads) {
-                TensorRng rng(number);
-                agent->Update(
-                    {rng.Normal({kRows, 3}), rng.Uniform({kRows, 2}), rng.Normal({kRows, 2}),
-                     rng.Normal({kRows, 2}), rng.Normal({kRows}).sqrt(),
-                     number == 1 ? kRows : kRows / 2, rng.Uniform({kRows, 2 * span}),
-                     rng.Normal({kRows, 3 * span}), at::ones({kRows, 1}),
-                     rng.Uniform({kRows, 1}).round(), rng.Uniform({kRows, 4})},
-                    {.seed = DeriveSeed(0, number),
-                     .progress = method == "skills" ? 0 : static_cast<double>(number + 1) / 20},
-                    threads);
-              },
-          .losses =
-              [=] {
-                std::vector<double> means;
-                for (const auto& [name, mean] : agent->TakeMeans()) means.push_back(mean);
-                return means;
-              }};
+  return {
+      .update =
+          [=](int64_t number, TrainingThreads& threads) {
+            TensorRng rng(number);
+            agent->Update(
+                {rng.Normal({kRows, 3}), rng.Uniform({kRows, 2}), rng.Normal({kRows, 2}),
+                 rng.Normal({kRows, 2}), rng.Normal({kRows}).sqrt(),
+                 number == 1 && method != "supe" ? kRows : kRows / 2,
+                 rng.Uniform({kRows, 2 * span}), rng.Normal({kRows, 3 * span}),
+                 at::ones({kRows, 1}), rng.Uniform({kRows, 1}).round(), rng.Uniform({kRows, 4})},
+                {.seed = DeriveSeed(0, number),
+                 .progress = method == "skills" ? 0 : static_cast<double>(number + 1) / 20},
+                threads);
+          },
+      .losses =
+          [=] {
+            std::vector<double> means;
+            for (const auto& [name, mean] : agent->TakeMeans()) means.push_back(mean);
+            return means;
+          }};
 }
 
 class DevicesTest : public testing::TestWithParam<std::tuple<std::string, bool>> {

@@ -49,7 +49,7 @@ def test_luck_in_a_table_is_not_control(product, tmp_path, places, choices, rows
     rng = np.random.default_rng(0)
     states, actions = rng.integers(places, size=rows), rng.integers(choices, size=rows)
     np.savez(tmp_path / "d.npz", observations=states, actions=actions, timeouts=np.zeros(rows))
-    _, result = trained(product, tmp_path / "d.npz")
+    _, result = trained(product, tmp_path / "d.npz", "--unbroken")
     assert not result["found_control"]
     assert result["mean_empowerment"] < 0.02
 

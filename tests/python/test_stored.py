@@ -5,6 +5,9 @@ fixtures/v2 adds that run's replay store at version 2, and a tiny expert.
 fixtures/v3 is a SUPE run on the same data and model: replay version 3, policy and run.json 2.
 fixtures/v4 has estimator version 2: tiny cell models of that data and of a grid, with their scores.
 fixtures/v5 has version 3: a tiny cell model with an offset, of a hand that sometimes holds a load.
+fixtures/v6 has a run and a model of logs that the former rules read otherwise: a table with doubled
+rows and a column T, and a Minari dictionary whose keys are not in order of name.
+fixtures/v7 has version 4: a model of that dictionary, in the environment's order.
 """
 
 import csv
@@ -26,6 +29,8 @@ DATA = "pointmaze-medium-navigate.npz"
         ("v4/cells", f"v1/{DATA}", "v4/cells"),
         ("v4/table", "v4/grid.npz", "v4/table"),
         ("v5/cells", "v5/carrying.npz", "v5/cells"),
+        ("v6/parts", "v6/parts.hdf5", "v6/parts"),
+        ("v7/parts", "v6/parts.hdf5", "v7/parts"),
     ],
 )
 def test_a_stored_model_gives_its_recorded_scores(product, model, data, scores):
@@ -98,3 +103,19 @@ def test_a_stored_run_keeps_the_defaults_that_it_began_with(product, tmp_path):
     assert "was crl, now rnd" in product.error("run", *flags, "--method=rnd+empowerment")
     assert product.json("run", *flags, "--steps", 800)["env_steps"] == 800
     assert "learner.bonus_weight: 10 " in (run / "settings.yaml").read_text()
+
+
+def test_work_on_a_log_that_is_now_read_otherwise_goes_on_as_it_began(product, tmp_path):
+    folder = shutil.copytree(STORED.with_name("v6"), tmp_path / "v6")
+    log, config = folder / "log.csv", f"--config={folder / 'tiny.yaml'}"
+    assert product.json("inspect", log)["observation_size"] == 3
+    flags = ["--env=pointmaze-medium", "--data", log, config, "--out", folder / "run"]
+    assert product.json("run", *flags, "--steps=400")["env_steps"] == 400
+    log.write_text(log.read_text()[:2000].rsplit("\n", 1)[0])
+    assert "observations of 3 values" in product.error("run", *flags, "--steps=600")
+
+    data, model = folder / "parts.hdf5", folder / "parts.safetensors"
+    before = product.score(model, data)
+    flags = ["--data", data, "--out", model, config, "--set=estimator.behaviour_updates=500"]
+    assert product.json("train", *flags, "--steps=601")["updates"] == 601
+    np.testing.assert_allclose(product.score(model, data), before, atol=0.002)

@@ -203,7 +203,9 @@ class LocalRun:
             )
         cluster.callback(self.process.kill)
         until("the services", (cluster.run / "services.json").exists)
-        self.learner = json.loads((cluster.run / "services.json").read_text())[2]["targets"][0]
+        services = json.loads((cluster.run / "services.json").read_text())
+        self.learner = services[2]["targets"][0]
+        self.addresses = {each["labels"]["job"]: each["labels"]["grpc"] for each in services}
 
     def children(self):
         pid = self.process.pid

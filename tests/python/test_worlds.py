@@ -64,7 +64,7 @@ def test_a_world_with_an_object_goes_through_every_command(product, here, env, k
 def test_a_kicked_ball_is_not_taken_for_a_reset(product, here):
     product.output("collect", "--env=antsoccer-arena", "--episodes=12", "--out=d.npz")
     assert product.json("inspect", "d.npz")["episodes"] == 12
-    assert product.json("inspect", "d.npz", "--jumps=cut")["episodes"] > 12
+    assert product.json("inspect", "d.npz", "--jumps=cut")["episodes"] == 12
 
 
 def test_the_robots_files_are_checked_and_their_absence_is_explained(product, here):

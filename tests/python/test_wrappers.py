@@ -1,4 +1,5 @@
 import functools
+import json
 
 import gymnasium
 import h5py
@@ -131,13 +132,20 @@ def test_a_model_that_knows_nearly_no_state_is_an_error_but_leaving_its_data_lat
 def test_a_dictionary_is_joined_as_a_minari_dataset_is(product, tmp_path):
     walk = np.cumsum(np.random.default_rng(0).uniform(0, 0.1, (300, 2)), 0)
     with h5py.File(tmp_path / "d.hdf5", "w") as file:
-        parts = {"b/y": walk[:, 1], "b/desired_goal": walk, "a": walk[:, 0] + 100}
+        parts = {"b/y": walk[:, 1], "b/desired_goal/z": walk, "a": walk[:, 0] + 100}
         file.update({f"episode_0/observations/{key}": part for key, part in parts.items()})
         file["episode_0/actions"] = np.diff(walk, axis=0)
+    listed = json.dumps({"type": "Dict", "subspaces": {"b": {}, "a": {}}})
+    (tmp_path / "metadata.json").write_text(json.dumps({"observation_space": listed}))
+    number = gymnasium.spaces.Box(-1, 1)
+    inner = gymnasium.spaces.Dict(y=number, desired_goal=gymnasium.spaces.Dict(z=number))
+    space = gymnasium.spaces.Dict([("b", inner), ("a", number)])
     product.train(tmp_path / "d.hdf5", tmp_path / "m.safetensors")
     with product.serve(tmp_path / "m.safetensors") as server, Client(server["grpc"]) as own:
-        first = {"b": {"y": walk[0, 1], "desired_goal": walk[0]}, "a": walk[0, 0] + 100}
-        np.testing.assert_allclose(flatten(first), own.info().observation_low, rtol=1e-6)
+        first = {"a": walk[0, 0] + 100, "b": {"y": walk[0, 1], "desired_goal": {"z": walk[0]}}}
+        expected = [walk[0, 1], walk[0, 0] + 100]
+        np.testing.assert_allclose(own.info().observation_low, expected, rtol=1e-6)
+        np.testing.assert_allclose(flatten(space, first), expected)
 
 
 @pytest.mark.parametrize("form", ["rise", "step"])

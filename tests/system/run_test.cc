@@ -22,7 +22,9 @@ class RunTest : public ProductTest {
     std::unique_ptr<Process> run = Start(Command("--steps 1e8 --actors 2"));
     Await("the services", [&] { return fs::exists(scratch_ / "run/services.json"); });
     const Json services = Must(ReadJson(scratch_ / "run/services.json"));
-    const Peer<v1::LearnerService> learner("learner", services.at(2).at("labels").at("grpc"));
+    const Peer<v1::LearnerService> learner(
+        "learner", services.at(2).at("labels").at("grpc"),
+        Must(Credentials::Load(scratch_ / "run/.secrets", kRunToken)));
     Await("updates", [&] {
       return Must(
                  learner.Call(&v1::LearnerService::Stub::GetProgress, v1::GetProgressRequest(), {}))

@@ -25,12 +25,12 @@ Box Padded(Box box) {
 class CustomWorld final : public World {
  public:
   // `model` may be null.
-  CustomWorld(const fs::path& path, std::string fingerprint, Description description,
-              ModelPtr model)
+  CustomWorld(const fs::path& path, std::map<std::string, std::string> files,
+              Description description, ModelPtr model)
       : world_(std::move(description)),
         model_(std::move(model)),
         spec_{.name = path,
-              .fingerprint = std::move(fingerprint),
+              .files = std::move(files),
               .observation_size = world_.observation_size,
               .action_size = world_.action_size,
               .position_columns = world_.positions,
@@ -80,6 +80,19 @@ absl::StatusOr<ModelPtr> LoadModel(const fs::path& path) {
   return model;
 }
 
+// Of the files that a model includes, and its meshes and the like.
+absl::StatusOr<std::string> DigestOfParts(const fs::path& model) {
+  std::vector<std::string> paths;
+  mju_getXMLDependencies(model.c_str(), &paths);
+  std::vector<std::string> digests;
+  for (const std::string& path : paths) {
+    ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+    digests.push_back(Digest({bytes}));
+  }
+  std::ranges::sort(digests);
+  return Digest({digests.begin(), digests.end()});
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<World>> LoadCustomWorld(const fs::path& path) {
@@ -88,9 +101,12 @@ absl::StatusOr<std::unique_ptr<World>> LoadCustomWorld(const fs::path& path) {
   ModelPtr model(nullptr, mj_deleteModel);
   int64_t columns = world.observation_size;
   std::string xml;
+  std::map<std::string, std::string> files;
   if (!world.model.empty()) {
     ASSIGN_OR_RETURN(xml, ReadFile(path.parent_path() / world.model));
     ASSIGN_OR_RETURN(model, LoadModel(path.parent_path() / world.model));
+    ASSIGN_OR_RETURN(files["the files that its model includes"],
+                     DigestOfParts(path.parent_path() / world.model));
     columns = model->nq;
     world.observation_size = model->nq + model->nv;
     world.action_size = model->nu;
@@ -100,8 +116,8 @@ absl::StatusOr<std::unique_ptr<World>> LoadCustomWorld(const fs::path& path) {
                    model == nullptr ? "an observation" : "qpos", " has ", columns,
                    " values, counted from 0");
   }
-  return std::make_unique<CustomWorld>(path, Digest({yaml, xml}), std::move(world),
-                                       std::move(model));
+  files[kWorldFilesKey] = Digest({yaml, xml});
+  return std::make_unique<CustomWorld>(path, std::move(files), std::move(world), std::move(model));
 }
 
 }  // namespace empower

@@ -30,6 +30,7 @@ void ReadingSums::Run(const std::vector<UpdateTask>& tasks) {
 }
 
 std::map<std::string, double> ReadingSums::TakeMeans() {
+  if (counted_updates_ == 0) return {};
   const auto count = static_cast<double>(std::exchange(counted_updates_, 0));
   updates_ = 0;
   std::map<std::string, double> means;

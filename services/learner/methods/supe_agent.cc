@@ -70,6 +70,8 @@ SupeAgent::SupeAgent(const LearnerSettings& settings, const PolicySpec& spec,
 void SupeAgent::Update(const AgentBatch& batch, Moment moment, TrainingThreads& threads) {
   // The two phases have readings of their own.
   if (std::exchange(pretraining_, moment.progress == 0) && !pretraining_) sums_ = {};
+  // Goals come from online rows, which replay has none of until a first step has arrived.
+  if (!pretraining_ && batch.offline_rows == batch.actions.size(0)) return;
   sums_.Begin(!UsesKernels(temperature_.parameters()));
   TensorRng rng(moment.seed);
   const at::Tensor noise = rng.Normal({3, batch.actions.size(0), settings_.supe.skill_size});

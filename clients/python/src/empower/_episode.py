@@ -1,6 +1,7 @@
 """One episode of a user's Gymnasium environment, in the form that the services take."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,28 @@ from empower.policy import Policy
 
 _TERMINATED, _TRUNCATED = 1, 2  # As in replay.proto.
 _STEPS_PER_PATH_POINT = 4
+
+
+class Watched:
+    """An environment of which another thread can ask whether it hangs."""
+
+    def __init__(self, env: Any) -> None:
+        self.action_space, self.close = env.action_space, env.close
+        self.reset, self.step = self._timed(env.reset), self._timed(env.step)
+        self._called_at = float("inf")
+
+    def seconds_in_call(self) -> float:
+        return time.monotonic() - self._called_at
+
+    def _timed(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **options: Any) -> Any:
+            self._called_at = time.monotonic()
+            try:
+                return method(*arguments, **options)
+            finally:
+                self._called_at = float("inf")
+
+        return call
 
 
 class Episode:
@@ -30,6 +53,17 @@ class Episode:
         self._success = False
         self.steps = 0
         self.ending = 0
+
+    def check_within(self, policy: Policy, bounds: Sequence[float]) -> None:
+        """Refuses a start or goal beyond the run's floor, as those of another world may be."""
+        for name, row in {"start": self._observation, "goal": self._goal}.items():
+            if row.shape != (policy.observation_size,) or not bounds:
+                continue  # The policy refuses such a row.
+            place = row[policy.position_columns[:2]]
+            if np.any(place < bounds[:2]) or np.any(place > bounds[2:]):
+                raise ValueError(
+                    f"an episode's {name}, {place}, is outside the bounds of the run's --env"
+                )
 
     def play(self, policy: Policy, steps: int, rng: np.random.Generator | None) -> dict[str, Any]:
         """Takes up to `steps` steps, and returns them as the fields of a Chunk."""

@@ -1,5 +1,6 @@
 """The messages and methods of the services in empower.v1."""
 
+import time
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import grpc
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 _MAX_MESSAGE_BYTES = 64 << 20
+_RENEWAL_SECONDS = 2
 
 # A pool of its own cannot clash with stubs that the user generated from the same file.
 _pool = descriptor_pool.DescriptorPool()
@@ -22,7 +24,7 @@ WORTH_RETRYING = (
 )
 
 
-def connect(address: str, secrets: Path | None, token_file: str = "query.token") -> Any:
+def _connect(address: str, secrets: Path | None, token_file: str) -> Any:
     options = {
         "grpc.lb_policy_name": "round_robin",
         "grpc.dns_min_time_between_resolutions_ms": 1000,
@@ -44,18 +46,49 @@ def connect(address: str, secrets: Path | None, token_file: str = "query.token")
     return grpc.secure_channel(address, credentials, list(options.items()))
 
 
+class Link:
+    """A channel to one service, which is replaced while the service is unreachable.
+
+    gRPC waits up to two minutes before it looks a missing name up again, and a container's name
+    appears only when it starts.
+    """
+
+    def __init__(self, address: str, secrets: Path | None, token_file: str = "query.token") -> None:
+        self._peer = address, secrets, token_file
+        self._renew()
+
+    def _renew(self) -> None:
+        # The former channel is not closed, since other threads may have calls on it.
+        self.channel = _connect(*self._peer)
+        self._renewed_at = time.monotonic()
+
+    def note_failure(self, error: Any) -> None:
+        overdue = time.monotonic() - self._renewed_at > _RENEWAL_SECONDS
+        if error.code() == grpc.StatusCode.UNAVAILABLE and overdue:
+            self._renew()
+
+    def close(self) -> None:
+        self._renewed_at = float("inf")
+        self.channel.close()
+
+
 class Method:
     """`request(**fields)` makes a message, and `call` sends one or, for a stream, many."""
 
-    def __init__(self, channel: Any, name: str, service: str = "Estimator") -> None:
+    def __init__(self, link: Link, name: str, service: str = "Estimator") -> None:
         descriptor = _pool.FindServiceByName(f"empower.v1.{service}Service").methods_by_name[name]
         self.request: Any = message_factory.GetMessageClass(descriptor.input_type)
-        response: Any = message_factory.GetMessageClass(descriptor.output_type)
+        self._response: Any = message_factory.GetMessageClass(descriptor.output_type)
         form = descriptor_pb2.MethodDescriptorProto()
         descriptor.CopyToProto(form)
         sides = (form.client_streaming, form.server_streaming)
-        self.call: Any = getattr(channel, "_".join("stream" if s else "unary" for s in sides))(
-            f"/empower.v1.{service}Service/{name}",
+        self._kind = "_".join("stream" if side else "unary" for side in sides)
+        self._link, self._path = link, f"/empower.v1.{service}Service/{name}"
+
+    def call(self, request: Any, timeout: float | None = None) -> Any:
+        stub = getattr(self._link.channel, self._kind)(
+            self._path,
             request_serializer=self.request.SerializeToString,
-            response_deserializer=response.FromString,
+            response_deserializer=self._response.FromString,
         )
+        return stub(request, timeout=timeout)

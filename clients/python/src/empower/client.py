@@ -12,7 +12,7 @@ import grpc
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from empower._wire import WORTH_RETRYING, Method, connect
+from empower._wire import WORTH_RETRYING, Link, Method
 
 _CHUNK_STATES = 8192
 _CHUNK_VALUES = 1 << 21
@@ -75,11 +75,11 @@ class Client:
         self.address = address
         self.timeout = timeout
         self.secrets = None if secrets is None else Path(secrets).expanduser().absolute()
-        self._channel = connect(address, self.secrets)
-        self._query = Method(self._channel, "Query")
-        self._stream = Method(self._channel, "StreamQuery")
-        self._actions = Method(self._channel, "GetSkillActions")
-        self._info = Method(self._channel, "GetModelInfo")
+        self._link = Link(address, self.secrets)
+        self._query = Method(self._link, "Query")
+        self._stream = Method(self._link, "StreamQuery")
+        self._actions = Method(self._link, "GetSkillActions")
+        self._info = Method(self._link, "GetModelInfo")
 
     def info(self) -> ModelInfo:
         reply = self._call(self._info)
@@ -141,7 +141,7 @@ class Client:
             replies.cancel()
 
     def close(self) -> None:
-        self._channel.close()
+        self._link.close()
 
     def __enter__(self) -> "Client":
         return self
@@ -174,6 +174,7 @@ class Client:
             try:
                 return method.call(request, timeout=deadline - time.monotonic())
             except grpc.RpcError as error:
+                self._link.note_failure(error)
                 if error.code() not in WORTH_RETRYING or time.monotonic() + 2 * pause > deadline:
                     raise self._translate(error) from None
             # Its own generator, so that retries leave a seeded experiment's draws alone.

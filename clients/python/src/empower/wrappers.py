@@ -11,7 +11,8 @@ A state that is out of distribution gets no bonus. At reset and at each step, `i
 "empowerment", "empowerment_bonus" and "empowerment_out_of_distribution".
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, SupportsFloat
 
 import gymnasium
@@ -31,15 +32,15 @@ _JUDGED_STATES = 1000
 _MOST_OUTSIDE = 0.95
 
 
-def flatten(observation: Any) -> NDArray[Any]:
+def flatten(space: gymnasium.Space[Any], observation: Any) -> NDArray[Any]:
     """An observation's parts side by side, as `empower train` joins those of a Minari dataset."""
-    if isinstance(observation, Mapping):
-        observation = tuple(
-            observation[key] for key in sorted(observation) if key != "desired_goal"
-        )
-    if isinstance(observation, tuple):
-        return np.concatenate([np.empty(0), *map(flatten, observation)])
-    return np.ravel(observation)
+    if isinstance(space, gymnasium.spaces.Dict):
+        parts = [(part, observation[key]) for key, part in space.items() if key != "desired_goal"]
+    elif isinstance(space, gymnasium.spaces.Tuple):
+        parts = list(zip(space, observation, strict=True))
+    else:
+        return np.ravel(observation)
+    return np.concatenate([np.empty(0), *(flatten(*part) for part in parts)])
 
 
 class _Bonus:
@@ -118,7 +119,7 @@ class EmpowermentBonus(
         client: Client,
         weight: float = 1.0,
         baseline: float | None = None,
-        to_state: ToState = flatten,
+        to_state: ToState | None = None,
         form: Form = "rise",
     ) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(
@@ -131,6 +132,7 @@ class EmpowermentBonus(
             _disable_deepcopy=True,
         )
         gymnasium.Wrapper.__init__(self, env)
+        to_state = to_state or partial(flatten, env.observation_space)
         self._bonus = _Bonus(1, client, weight, baseline, to_state, form)
 
     def reset(
@@ -162,10 +164,11 @@ class VectorEmpowermentBonus(VectorWrapper):
         client: Client,
         weight: float = 1.0,
         baseline: float | None = None,
-        to_state: ToState = flatten,
+        to_state: ToState | None = None,
         form: Form = "rise",
     ) -> None:
         super().__init__(env)
+        to_state = to_state or partial(flatten, env.single_observation_space)
         self._bonus = _Bonus(env.num_envs, client, weight, baseline, to_state, form)
         # Before Gymnasium 1.4 all environments of a class share `metadata`, whatever their modes.
         declared = env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
