@@ -28,7 +28,7 @@ absl::StatusOr<Provenance> ProvenanceOf(const std::string& path) {
   const absl::StatusOr<NpzArchive> archive = NpzArchive::Open(path);
   absl::StatusOr<Provenance> stored = ParseJson<Provenance>(archive.ok() ? archive->Comment() : "");
   if (stored.ok()) return stored;
-  return Refused(path, " exists and is not from `collect`. Pass --overwrite to replace it");
+  return Refused(path, " exists and is not from `collect`. Choose another --out");
 }
 
 Result ResultOf(const Provenance& made, const std::string& path) {
@@ -74,10 +74,12 @@ absl::StatusOr<Result> CollectCommand::Run(const std::stop_token& stop) const {
   identity.insert_range(world->spec().files);
 
   ASSIGN_OR_RETURN(const OutputLock lock, OutputLock::Take(out));
-  if (fs::exists(out) && !overwrite) {
+  if (fs::exists(out)) {
     ASSIGN_OR_RETURN(const Provenance stored, ProvenanceOf(out));
-    RETURN_IF_ERROR(CheckResumable(out, stored.identity, identity));
-    return ResultOf(stored, out);
+    if (!overwrite) {
+      RETURN_IF_ERROR(CheckResumable(out, stored.identity, identity));
+      return ResultOf(stored, out);
+    }
   }
   ASSIGN_OR_RETURN(const Expert policy, Within("--expert", LoadExpert(*world, weights)));
   ASSIGN_OR_RETURN(const Collection collection, Collect(*world, policy, options, stop));

@@ -20,6 +20,7 @@ absl::StatusOr<Result> ExpertCommand::Run(const std::stop_token& stop) const {
   const ExpertJob job{
       .settings = resolved.expert, .env_steps = steps, .seed = static_cast<uint64_t>(seed)};
   ASSIGN_OR_RETURN(const OutputLock lock, OutputLock::Take(out));
+  RETURN_IF_ERROR(CheckIsNoOtherFile(out));
   if (fs::exists(out) && !overwrite) {
     RETURN_IF_ERROR(CheckExpertIsFrom(job, out));
   } else {

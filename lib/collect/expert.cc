@@ -11,6 +11,7 @@
 #include "lib/base/progress.h"
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
+#include "lib/data/checkpoint.h"
 #include "lib/data/metadata.h"
 
 namespace empower {
@@ -164,6 +165,10 @@ absl::StatusOr<std::string> TrainExpert(const World& world, const ExpertJob& job
                                {"identity", Json(IdentityOf(job)).dump()}}};
   SaveTensors(TensorsOf(sac.actor()), file);
   return file.Encode(kExpertFormat);
+}
+
+absl::Status CheckIsNoOtherFile(const fs::path& path) {
+  return CheckReplaceable(path, kExpertFormat);
 }
 
 absl::Status CheckExpertIsFrom(const ExpertJob& job, const fs::path& path) {

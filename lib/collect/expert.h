@@ -44,6 +44,8 @@ struct ExpertJob {
 absl::StatusOr<std::string> TrainExpert(const World& world, const ExpertJob& job,
                                         const std::stop_token& stop);
 
+// FAILED_PRECONDITION if `path` holds anything but an expert's weights.
+absl::Status CheckIsNoOtherFile(const fs::path& path);
 // FAILED_PRECONDITION, naming the differences, unless `job` made the weights file at `path`.
 absl::Status CheckExpertIsFrom(const ExpertJob& job, const fs::path& path);
 

@@ -18,9 +18,10 @@ absl::StatusOr<TensorFile> Checkpoint::Load() const {
   return older;
 }
 
-absl::Status Checkpoint::Save(const TensorFile& file) const {
+absl::Status Checkpoint::Save(const TensorFile& file, const fs::path& like) const {
   RemoveLeftovers(next());
-  const int mode = std::to_underlying(fs::status(path_).permissions()) & 0666;  // All, if absent.
+  const fs::file_status pattern = fs::status(fs::exists(like) ? like : path_);
+  const int mode = std::to_underlying(pattern.permissions()) & 0666;  // All, if absent.
   RETURN_IF_ERROR(WriteFile(next(), file.Encode(format_), mode));
   if (fs::exists(path_)) fs::rename(path_, previous());
   fs::rename(next(), path_);
@@ -30,6 +31,13 @@ absl::Status Checkpoint::Save(const TensorFile& file) const {
 void Checkpoint::Remove() const {
   RemoveLeftovers(next());
   for (const fs::path& path : {next(), previous(), path_}) fs::remove(path);
+}
+
+absl::Status CheckReplaceable(const fs::path& path, const FileFormat& format) {
+  if (!fs::is_regular_file(path) || fs::is_empty(path)) return absl::OkStatus();
+  const absl::Status status = TensorFile::Load(path, format).status();
+  if (!absl::IsInvalidArgument(status)) return absl::OkStatus();
+  return Refused(status.message(), "; choose another --out");
 }
 
 }  // namespace empower

@@ -18,8 +18,9 @@ class Checkpoint {
   // The newest that is whole. A damaged one is moved to "<path>.damaged" and the one before takes
   // its place; if that is no better, nothing changes and the newest one's error is returned.
   absl::StatusOr<TensorFile> Load() const;
-  // After an error, or the death of the process, Load gives this file or the last one.
-  absl::Status Save(const TensorFile& file) const;
+  // After an error, or the death of the process, Load gives this file or the last one. It gets no
+  // more permissions than `like` has, if that exists, or else than the last one had.
+  absl::Status Save(const TensorFile& file, const fs::path& like = {}) const;
   void Remove() const;
 
   const fs::path& path() const { return path_; }
@@ -31,5 +32,8 @@ class Checkpoint {
   fs::path path_;
   FileFormat format_;
 };
+
+// FAILED_PRECONDITION unless `path` is absent, empty, or a file of this format, damaged or not.
+absl::Status CheckReplaceable(const fs::path& path, const FileFormat& format);
 
 }  // namespace empower

@@ -206,7 +206,7 @@ absl::Status CsvReader::FindHeader() {
 
 bool CsvReader::StartsWithWords(int64_t column) const {
   static const LazyRE2 kNumeric = {R"([+\-−$€£]?\.?\d[\d.,]*\s*\S*)"};
-  return std::ranges::all_of(ahead_, [&](const Row& row) {
+  return !ahead_.empty() && std::ranges::all_of(ahead_, [&](const Row& row) {
     if (column >= std::ssize(row.cells)) return true;
     const std::string& cell = row.cells[column];
     return !ParseNumber(cell).has_value() && !RE2::FullMatch(cell, *kNumeric);

@@ -41,14 +41,6 @@ absl::StatusOr<TensorFile> Snapshot(const EstimateTrainer& trainer, const ModelI
   return file;
 }
 
-// Even --overwrite replaces only a model, which may be damaged, or an empty file.
-absl::Status CheckIsModel(const fs::path& out) {
-  if (!fs::is_regular_file(out) || fs::is_empty(out)) return absl::OkStatus();
-  const absl::Status status = TensorFile::Load(out, kModelFormat).status();
-  if (!absl::IsInvalidArgument(status)) return absl::OkStatus();
-  return Refused(status.message(), "; choose another --out");
-}
-
 struct Earlier {
   TensorFile file;
   ModelInfo info;
@@ -160,7 +152,7 @@ absl::Status Train(EstimateTrainer& trainer, const Dataset& data, ModelInfo& inf
     }
     if (saving && !job.out.empty()) {
       ASSIGN_OR_RETURN(const TensorFile file, Snapshot(trainer, info));
-      RETURN_IF_ERROR(PartialOf(job).Save(file));
+      RETURN_IF_ERROR(PartialOf(job).Save(file, /*like=*/job.out));
       saved_at = absl::Now();
     }
     if (stopping) return CheckNotStopped(stop);
@@ -189,7 +181,7 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
   if (!job.out.empty()) {
     ASSIGN_OR_RETURN(OutputLock taken, OutputLock::Take(job.out));
     lock.emplace(std::move(taken));
-    RETURN_IF_ERROR(CheckIsModel(job.out));
+    RETURN_IF_ERROR(CheckReplaceable(job.out, kModelFormat));
   }
   ModelInfo info{.settings = job.settings,
                  .observation_size = data.observations.columns,

@@ -123,7 +123,10 @@ absl::Status RunFolder::Clear() const {
     for (const fs::path& path :
          {identity(), settings(), model(), report(), policy(), metrics(), map(), skills(),
           checkpoint().path(), journal, replay(), summary()}) {
-      if (fs::exists(path)) fs::create_hard_link(path, replaced() / path.filename());
+      if (!fs::exists(path)) continue;
+      std::error_code no_links;
+      fs::create_hard_link(path, replaced() / path.filename(), no_links);
+      if (no_links) fs::copy_file(path, replaced() / path.filename());
     }
   }
   fs::remove(summary());

@@ -152,6 +152,7 @@ REFUSED = {
     "'z' has numbers, but not in its first rows": lambda p, w: table(
         p, free(w, z=np.where(ids_of(w) == 0, "NA", "1.5"))
     ),
+    "there are no rows": lambda p, w: written(p / "d.csv", b"x,y,action,done\n"),
     "compression 'lzf'": lzf,
     'in the format "arrow"': arrow_folder,
     "compressed with gzip": lambda p, w: written(p / "d.csv.gz", gzip.compress(b"x,action")),

@@ -59,12 +59,27 @@ def test_an_input_or_another_file_is_never_replaced_by_a_model(product, clean, t
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("command", ["collect", "expert"])
+def test_a_users_log_is_never_replaced_by_a_new_one_or_an_expert(product, clean, tmp_path, command):
+    log = shutil.copy(clean, tmp_path / "log.npz")
+    assert "another --out" in product.error(
+        command, "--env=antmaze-medium", "--out", log, "--overwrite"
+    )
+    assert log.read_bytes() == clean.read_bytes()
+
+
 def test_a_private_model_stays_private(product, clean, tmp_path):
     model = tmp_path / "m.safetensors"
     product.train(clean, model)
     model.chmod(0o600)
     assert product.train(clean, model, "--steps=50")["updates"] == 50
     assert model.stat().st_mode & 0o777 == 0o600
+    partial = model.with_suffix(".safetensors.partial")
+    flags = ["--data", clean, "--out", model, *TINY, "--set=estimator.checkpoint_seconds=0.1"]
+    with subprocess.Popen([product.program, "train", *flags, "--steps=1e9"]) as training:
+        until("a checkpoint", partial.exists)
+        training.terminate()
+    assert partial.stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize(
@@ -109,6 +124,24 @@ def test_a_store_that_lost_steps_is_an_error_and_the_summary_stays(product, clus
         path.unlink()
     assert "steps that it had" in product.error(*run_flags(cluster, 2000))
     assert (cluster.run / "summary.json").read_bytes() == summary
+
+
+def test_a_flipped_bit_in_the_stores_log_is_an_error(product, cluster):
+    log = cluster.run / "replay.sqlite-wal"
+    replay = cluster.replay(cluster.estimator().address)
+    learner = cluster.learner(replay.address, 10**9)
+    cluster.actor(replay.address, learner.address)
+    until("updates", lambda: learner.metric("learner_updates_total") > 100)
+    replay.kill()
+    learner.process.terminate()
+    assert learner.process.wait(10) == 0
+    damaged = bytearray(log.read_bytes())
+    damaged[len(damaged) // 20] ^= 1
+    log.write_bytes(damaged)
+    replay.start()
+    learner.start()
+    assert learner.process.wait(60) == 1
+    assert "steps that it had" in learner.log.read_text()
 
 
 def test_a_learner_stops_if_replay_returns_with_fewer_steps(cluster):
