@@ -78,7 +78,8 @@ absl::Status AlignActions(Log& log, const std::vector<bool>& ends, std::string_v
           later ? "each step follows the action in the row after it, not the one in its own"
                 : "each episode's first action is 0 or missing",
           ". If a row holds the action that led to it, pass --logged-action previous; if it holds",
-          " the one taken there, --logged-action next. Rows that come newest first need --clock");
+          " the one taken there, --logged-action next. Rows that come newest first need --clock",
+          ", and a countdown --clock none");
     }
     log.judgements.emplace_back("each row held the action that led to it, which was moved back");
   }

@@ -8,6 +8,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
@@ -22,21 +23,27 @@ namespace {
 constexpr size_t kMaxRowBytes = 1 << 20;
 constexpr size_t kRowsAhead = 32;
 
-size_t EndOfCell(std::string_view text, size_t at, char separator, bool has_quotes) {
+// Whether a quote after `before` opens one. That of 2" does not.
+bool OpensQuote(std::string_view before, Rules rules) {
+  return rules == Rules::kFormer || before.empty() ||
+         std::string_view(",;\t \"#\xBF").contains(before.back());  // The last ends a BOM.
+}
+
+size_t EndOfCell(std::string_view text, size_t at, char separator, bool has_quotes, Rules rules) {
   if (!has_quotes) return std::min(text.find(separator, at), text.size());
   for (bool quoted = false; at < text.size() && (quoted || text[at] != separator); ++at) {
-    if (text[at] == '"') quoted = !quoted;
+    if (text[at] == '"') quoted = !quoted && OpensQuote(text.substr(0, at), rules);
   }
   return at;
 }
 
 // Reuses the strings in `cells`. Runs of spaces count as one separator.
-void Split(std::string_view text, char separator, std::vector<std::string>& cells) {
+void Split(std::string_view text, char separator, Rules rules, std::vector<std::string>& cells) {
   if (separator == ' ') text = absl::StripAsciiWhitespace(text);
   const bool has_quotes = text.contains('"');
   size_t count = 0;
   for (size_t begin = 0, end = 0; end <= text.size(); ++end) {
-    end = EndOfCell(text, begin, separator, has_quotes);
+    end = EndOfCell(text, begin, separator, has_quotes, rules);
     std::string_view cell = absl::StripAsciiWhitespace(text.substr(begin, end - begin));
     begin = end + 1;
     if (separator == ' ' && cell.empty()) continue;
@@ -105,6 +112,7 @@ bool IsCounting(const std::vector<std::string>& cells) {
 absl::StatusOr<CsvReader> CsvReader::Open(const fs::path& path, Rules rules) {
   CsvReader reader;
   reader.path_ = path;
+  reader.rules_ = rules;
   if (fs::is_directory(path)) return Invalid(path.string(), " is a folder");
   reader.file_.open(path, std::ios::binary);
   if (!reader.file_) return absl::ErrnoToStatus(errno, "cannot open " + path.string());
@@ -131,7 +139,7 @@ absl::StatusOr<bool> CsvReader::ReadRow(Row& row) {
       if (!quoted) return true;
     }
     if (letter == 0) return Invalid(path_, " is not UTF-8 text; save it as \"CSV UTF-8\"");
-    if (letter == '"') quoted = !quoted;
+    if (letter == '"') quoted = !quoted && OpensQuote(row.text, rules_);
     row.text.push_back(static_cast<char>(letter));
     if (row.text.size() > kMaxRowBytes) break;
   }
@@ -157,7 +165,7 @@ void CsvReader::ChooseSeparator() {
   for (const char separator : {'\t', ';', ',', ' '}) {
     double numbers = 0;
     for (Row& row : ahead_) {
-      Split(row.text, separator, row.cells);
+      Split(row.text, separator, rules_, row.cells);
       if (row.cells.size() > 1) numbers += static_cast<double>(CountNumbers(row.cells));
     }
     if (numbers > 1.5 * best) std::tie(best, separator_) = std::pair(numbers, separator);
@@ -170,7 +178,7 @@ absl::Status CsvReader::FindHeader() {
   int64_t widest = 2;
   for (Row& row : ahead_) {
     // NumPy's savetxt writes a header as a comment.
-    Split(absl::StripPrefix(row.text, "#"), separator_, row.cells);
+    Split(absl::StripPrefix(row.text, "#"), separator_, rules_, row.cells);
     widest = std::max(widest, CountFilled(row.cells));
   }
   for (bool certain = false; !certain && !ahead_.empty(); ahead_.pop_front()) {
@@ -223,7 +231,7 @@ absl::StatusOr<bool> CsvReader::Next() {
       row_ = std::move(ahead_.front());
       ahead_.pop_front();
     }
-    Split(row_.text, separator_, row_.cells);
+    Split(row_.text, separator_, rules_, row_.cells);
     // An empty line is a row only in a table of one column. Those read ahead are already gone.
     const bool blank = names_.size() == 1 ? row_.line > expected || CountFilled(row_.cells) == 0
                                           : row_.cells.size() > 1 && CountFilled(row_.cells) == 0;
@@ -241,10 +249,16 @@ absl::StatusOr<bool> CsvReader::Next() {
   return true;
 }
 
+bool CsvReader::IsGap(int64_t column) const {
+  static constexpr std::array<std::string_view, 5> kGaps = {"NA", "N/A", "<NA>", "null", "NULL"};
+  return Text(column).empty() ||
+         (rules_ == Rules::kCurrent && std::ranges::contains(kGaps, Text(column)));
+}
+
 absl::StatusOr<double> CsvReader::Number(int64_t column, Gaps gaps) {
   const std::string& text = Text(column);
   const std::optional<double> value = ParseNumber(text);
-  if (gaps == Gaps::kAllowed && (text.empty() || std::isnan(value.value_or(0))))
+  if (gaps == Gaps::kAllowed && (IsGap(column) || std::isnan(value.value_or(0))))
     return std::nan("");
   if (!value.has_value() || !std::isfinite(static_cast<float>(*value))) {
     return Invalid(Where(column), " is '", text.substr(0, 40), "', not a finite number");

@@ -36,6 +36,8 @@ class CsvReader {
   // The line of the first row of empty cells that Next has passed over, or 0.
   int64_t first_blank_line() const { return first_blank_line_; }
   const std::string& Text(int64_t column) const { return row_.cells[column]; }
+  // Whether a cell is empty, or says NA or null.
+  bool IsGap(int64_t column) const;
   // A finite number, or NaN for a gap if those are allowed. True and false are 1 and 0.
   absl::StatusOr<double> Number(int64_t column, Gaps gaps = Gaps::kRefused);
   // The cell's value if it is any kind of number, with no checks.
@@ -57,6 +59,7 @@ class CsvReader {
   absl::Status CheckDecimalMark(int64_t column);
 
   std::string path_;
+  Rules rules_ = Rules::kCurrent;
   std::ifstream file_;
   int64_t line_ = 1;
   char separator_ = ',';

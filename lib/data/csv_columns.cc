@@ -39,20 +39,31 @@ Indices ColumnsOf(Role role, const std::vector<std::string>& names,
   return columns;
 }
 
+std::string WithoutNext(const std::string& name) {
+  std::string plain = absl::AsciiStrToLower(name);
+  RE2::GlobalReplace(&plain, R"(next|[_ .\-\[\]])", "");
+  return plain;
+}
+
+// Whether a name that has a role elsewhere is an ordinary one in this header: `row` beside `col`,
+// or `dist_to_next_gate` without a `dist_to_gate`.
+bool IsOrdinary(const std::string& name, Role role, const std::vector<std::string>& names) {
+  if (absl::EqualsIgnoreCase(name, "row"))
+    return std::ranges::any_of(
+        names, [](const std::string& other) { return RE2::FullMatch(other, "(?i)col(umn)?"); });
+  const std::string now = WithoutNext(name);
+  return role == Role::kNextObservation && !RE2::PartialMatch(now, R"(^(obs|state|s\d))") &&
+         std::ranges::count(names, now, WithoutNext) == 1;
+}
+
 // For each observation column, the one that has "next" added to its name. Without such names, all
 // next columns in order.
 Indices NextColumns(const Indices& observations, const Indices& all,
                     const std::vector<std::string>& names) {
-  const auto without_next = [](const std::string& name) {
-    std::string plain = absl::AsciiStrToLower(name);
-    RE2::GlobalReplace(&plain, R"(next|[_ .\-\[\]])", "");
-    return plain;
-  };
   Indices paired;
   for (const int64_t column : observations) {
-    const auto partner = std::ranges::find(all, without_next(names[column]), [&](int64_t other) {
-      return without_next(names[other]);
-    });
+    const auto partner = std::ranges::find(
+        all, WithoutNext(names[column]), [&](int64_t other) { return WithoutNext(names[other]); });
     if (partner == all.end()) return all;
     paired.push_back(*partner);
   }
@@ -97,8 +108,10 @@ absl::StatusOr<CsvColumns> CsvColumns::Of(const CsvReader& csv, const DataOption
   const std::vector<std::string>& names = csv.names();
   std::vector<Role> roles;
   for (const std::string& name : names) {
-    const bool is_state = t_is_state && absl::EqualsIgnoreCase(name, "t");
-    roles.push_back(is_state ? Role::kUnknown : RoleOfColumn(name, options.rules));
+    const Role role = RoleOfColumn(name, options.rules);
+    const bool is_state = (t_is_state && absl::EqualsIgnoreCase(name, "t")) ||
+                          (options.rules == Rules::kCurrent && IsOrdinary(name, role, names));
+    roles.push_back(is_state ? Role::kUnknown : role);
   }
   CsvColumns columns;
   ASSIGN_OR_RETURN(const EndMark mark, EndMark::Parse(options.ends));

@@ -50,7 +50,7 @@ absl::Status AddLabel(const CsvReader& csv, const Indices& columns, Labels<std::
 double TimeIn(const CsvReader& csv, int64_t column) {
   if (const std::optional<double> number = csv.Peek(column)) return *number;
   const std::string text = absl::StrReplaceAll(csv.Text(column), {{"T", " "}});
-  for (const char* format : {"%Y-%m-%d %H:%M:%E*S", "%Y-%m-%d %H:%M:%E*S%Ez"}) {
+  for (const char* format : {"%Y-%m-%d %H:%M:%E*S", "%Y-%m-%d %H:%M:%E*S%Ez", "%Y-%m-%d %H:%M"}) {
     if (absl::Time time; absl::ParseTime(format, text, &time, nullptr))
       return absl::ToDoubleSeconds(time - absl::UnixEpoch());
   }
@@ -58,7 +58,7 @@ double TimeIn(const CsvReader& csv, int64_t column) {
 }
 
 // `T` is as often a temperature. A time mostly runs one way, or counts steps from 0 or 1.
-bool BehavesLikeTime(const std::vector<double>& values) {
+bool BehavesLikeTime(const std::vector<double>& values, bool may_fall) {
   int64_t rises = 0;
   int64_t falls = 0;
   for (const auto [from, to] : std::views::pairwise(values)) {
@@ -67,7 +67,7 @@ bool BehavesLikeTime(const std::vector<double>& values) {
     falls += to < from ? 1 : 0;
   }
   const auto is_count = [](double value) { return value >= 0 && value == std::round(value); };
-  return 4 * std::min(rises, falls) <= std::max(rises, falls) ||
+  return 4 * falls <= rises || (may_fall && 4 * rises <= falls) ||
          (std::ranges::all_of(values, is_count) && std::ranges::min(values) <= 1);
 }
 
@@ -86,7 +86,7 @@ class ActionCells {
   absl::Status Add(CsvReader& csv) {
     const int64_t column = columns_[0];
     const std::optional<double> number = csv.Peek(column);
-    const bool gap = csv.Text(column).empty() || std::isnan(number.value_or(0));
+    const bool gap = csv.IsGap(column) || std::isnan(number.value_or(0));
     if (columns_.size() > 1 || gap || numeric_ || (number.has_value() && numbers_.empty())) {
       numeric_ = numeric_ || !gap;
       return AddCells(csv, columns_, rows_);
@@ -188,7 +188,7 @@ absl::StatusOr<Log> ReadTable(const fs::path& path, const DataOptions& options, 
   Doubts doubts;
   ASSIGN_OR_RETURN(Log log, ReadRows(csv, columns, mark.value, doubts));
   if (!t_is_state && options.rules == Rules::kCurrent && options.clock.empty() &&
-      !BehavesLikeTime(doubts.t)) {
+      !BehavesLikeTime(doubts.t, /*may_fall=*/std::ranges::contains(names, "t"))) {
     return ReadTable(path, options, /*t_is_state=*/true);
   }
   log.notes = std::move(notes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "lib/data/action_timing.h"
 #include "lib/data/dead_ends.h"
@@ -13,6 +14,25 @@
 
 namespace empower {
 namespace {
+
+// Drops rows of zeros that fill episodes up to one length, and that a mask of 0 marks as such.
+void DropPadding(Log& log) {
+  const auto is_zero = [](float value) { return value == 0; };
+  std::vector<int64_t> real;
+  for (int64_t row = 0; row < std::ssize(log.masks); ++row) {
+    if (log.masks[row] != 0 || !std::ranges::all_of(log.observations.Row(row), is_zero) ||
+        !std::ranges::all_of(log.actions.Row(row), is_zero)) {
+      real.push_back(row);
+    }
+  }
+  const int64_t padding = std::ssize(log.masks) - std::ssize(real);
+  if (real.empty() || 2 * padding <= std::ranges::count(log.masks, 0.0F)) return;
+  log.starts.resize(log.rows());
+  for (const auto [before, row] : std::views::pairwise(real))
+    log.starts[row] = log.starts[row] || row > before + 1;
+  log.Keep(real);
+  log.judgements.push_back(absl::StrCat(padding, " rows of zeros were dropped as padding"));
+}
 
 // Where no terminal is set, a column that is 1 but for a few zeros stands for them.
 void TakeMasks(Log& log) {
@@ -46,7 +66,10 @@ struct Boundaries {
 
 absl::StatusOr<Boundaries> FindBoundaries(Log& log, const DataOptions& options) {
   RETURN_IF_ERROR(CheckValues(log));
-  if (options.ends.empty()) TakeMasks(log);
+  if (options.ends.empty()) {
+    DropPadding(log);
+    TakeMasks(log);
+  }
   ASSIGN_OR_RETURN(const RowOrder order, OrderRows(log, options));
   if (options.unbroken) {
     log.terminals = log.timeouts = log.starts = {};

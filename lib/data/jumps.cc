@@ -46,13 +46,18 @@ void KeepThoseToStarts(const Matrix& states, const Indices& marked, Indices& jum
   });
 }
 
-// Whether the clock or the next observations show resets, and so would show any other.
+// Whether the clock or the next observations show most resets, and so would show any other.
 bool ResetsAreOnRecord(const Log& log, const RowOrder& order, const Ends& ends) {
-  return std::ranges::any_of(MarkedRows(ends.last), [&](int64_t row) {
-    const bool same_id = log.episodes.empty() || log.episodes[row] == log.episodes[row + 1];
-    return (same_id || !order.was_interleaved) &&
-           (order.restarts[row] || (log.has_next() && !log.LeadsOn(row)));
-  });
+  const Indices marked = MarkedRows(ends.last);
+  return std::ssize(marked) <
+         2 * std::ranges::count_if(
+                 marked,
+                 [&](int64_t row) {
+                   const bool same_id =
+                       log.episodes.empty() || log.episodes[row] == log.episodes[row + 1];
+                   return (same_id || !order.was_interleaved) &&
+                          (order.restarts[row] || (log.has_next() && !log.LeadsOn(row)));
+                 });
 }
 
 }  // namespace

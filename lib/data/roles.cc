@@ -105,7 +105,8 @@ Role RoleOfArray(std::string_view name, Rules rules) {
 }
 
 Role RoleOfColumn(std::string_view name, Rules rules) {
-  static const std::array<Pattern, 4> kPatterns = {{
+  static const std::array<Pattern, 5> kPatterns = {{
+      {Role::kBookkeeping, {"(acts?|actions?)_(probs?|masks?|logits?)(_.+)?"}, Rules::kCurrent},
       {Role::kUnknown, {"state_of_.+"}, Rules::kCurrent},
       {Role::kBookkeeping, {"(acts?|actions?)_(log_?p(rob)?s?|means?|(log_?)?stds?)(_.+)?"}},
       {Role::kObservation, {R"((obs|observations?|states?)(_.+|\d+)|s_?\d+)"}},
@@ -114,6 +115,8 @@ Role RoleOfColumn(std::string_view name, Rules rules) {
   const std::string plain = Plain(name);
   // A name in another script has no plain form, but is not the empty name of an index column.
   if (plain.empty() && !name.empty()) return Role::kUnknown;
+  if (plain == "t" && !std::ranges::all_of(name, absl::ascii_isascii))
+    return Role::kBookkeeping;  // Δt
   if (std::string now = plain; RE2::Replace(&now, "^next_|_next(_|$)", "_")) {
     const Role role = RoleOfColumn(now, rules);
     return role == Role::kObservation || role == Role::kUnknown ? Role::kNextObservation

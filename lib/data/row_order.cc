@@ -6,7 +6,7 @@
 
 #include "lib/base/statistics.h"
 #include "lib/data/labels.h"
-#include "lib/data/moments.h"
+#include "lib/data/row_distance.h"
 
 namespace empower {
 namespace {
@@ -48,27 +48,19 @@ std::vector<double> MeansByLag(const Log& log, const auto& distance) {
   return means;
 }
 
-// How many environments take turns in a log without ids. Next observations settle that; rows that
-// are only nearer to later ones than to their neighbours do not.
+// How many environments take turns in a log whose ids do not. Next observations settle that; rows
+// that are only nearer to later ones than to their neighbours do not.
 absl::StatusOr<int64_t> CountEnvs(const Log& log) {
-  if (!log.episodes.empty() || log.rows() < 100) return 1;
+  if (Order order = AllColumns(log.rows()); log.rows() < 100 || Group(log, order)) return 1;
   if (log.has_next()) {
     const std::vector<double> misses =
         MeansByLag(log, [&](int64_t row, int64_t lag) { return log.LeadsOn(row, lag) ? 0 : 1; });
     const auto best = std::ranges::min_element(misses);
     return *best < 0.5 * misses[0] ? best - misses.begin() + 1 : 1;
   }
-  std::vector<float> weights = Moments::Of(log.observations.Thinned(kSampleRows)).deviation;
-  weights.resize(std::min<size_t>(weights.size(), 16));
-  for (float& weight : weights) weight = weight > 0 ? 1 / weight : 0;
-  const std::vector<double> distances = MeansByLag(log, [&](int64_t row, int64_t lag) {
-    float sum = 0;
-    for (const auto [weight, from, to] :
-         std::views::zip(weights, log.observations.Row(row), log.observations.Row(row + lag))) {
-      sum += weight * std::abs(to - from);
-    }
-    return sum;
-  });
+  const RowDistance distance(log.observations);
+  const std::vector<double> distances =
+      MeansByLag(log, [&](int64_t row, int64_t lag) { return distance(row, row + lag); });
   const auto best = std::ranges::min_element(distances);
   const double anywhere = Mean(distances);
   if (*best >= 0.7 * std::min(distances[0], anywhere) || distances[0] < 0.5 * anywhere) return 1;
@@ -96,15 +88,18 @@ class Ticks {
   }
   double Between(int64_t a, int64_t b) const { return log_.clock.values[b] - log_.clock.values[a]; }
   bool IsFirst(int64_t row) const { return log_.clock.values[row] == first_; }
+  bool IsFlagged(int64_t row) const {
+    return (!log_.terminals.empty() && log_.terminals[row]) ||
+           (!log_.timeouts.empty() && log_.timeouts[row]);
+  }
   bool AtOnce(int64_t a, int64_t b) const { return SameId(a, b) && Between(a, b) == 0; }
   // Two equal episodes of one step are not one that was written twice.
   bool IsCopy(int64_t a, int64_t b) const {
-    const auto is_set = [&](const std::vector<bool>& marks) { return !marks.empty() && marks[a]; };
     const auto same = [&](const Matrix& rows) {
       return std::ranges::equal(std::as_bytes(rows.Row(a)), std::as_bytes(rows.Row(b)));
     };
     return AtOnce(a, b) && same(log_.observations) && same(log_.actions) &&
-           !(IsFirst(a) && (is_set(log_.terminals) || is_set(log_.timeouts)));
+           !(IsFirst(a) && IsFlagged(a));
   }
   // Among the steps on which the clock moves, the share that go back, but not to the start.
   double BackwardShare(const Order& order) const {
@@ -123,6 +118,27 @@ class Ticks {
   double first_;
 };
 
+// The length of the way through the rows in this order.
+double LengthOf(const Log& log, const Order& order) {
+  const RowDistance distance(log.observations);
+  double length = 0;
+  for (const auto [from, to] : std::views::pairwise(order)) length += distance(from, to);
+  return length;
+}
+
+// Whether the flags mostly lie where a falling clock has run out.
+bool CountsDown(const Log& log, const Order& order) {
+  const Ticks ticks(log);
+  const auto breaks = [&](int64_t a, int64_t b) {
+    return !ticks.SameId(a, b) || ticks.Between(a, b) > 0;
+  };
+  int64_t votes = 0;
+  for (const auto [before, row, after] : std::views::adjacent<3>(order)) {
+    if (ticks.IsFlagged(row)) votes += breaks(row, after) && !breaks(before, row) ? 1 : -1;
+  }
+  return votes > 0;
+}
+
 // Replaces `order` with the clock's, if that is another.
 absl::Status FollowClock(Log& log, Order& order) {
   constexpr double kMostRestarts = 0.25;
@@ -135,6 +151,8 @@ absl::Status FollowClock(Log& log, Order& order) {
   Order other(std::from_range, AllColumns(log.rows()) | std::views::reverse);
   Group(log, other);
   if (backward > kMostRestarts && ticks.BackwardShare(other) < kMostRestarts / 2) {
+    if (CountsDown(log, order))
+      return Invalid("'", name, "' counts down to the ends; pass --clock none");
     order = other;
     log.judgements.push_back(absl::StrCat("the newest rows came first, by '", name, "'"));
     return absl::OkStatus();
@@ -144,6 +162,12 @@ absl::Status FollowClock(Log& log, Order& order) {
   });
   const auto clash = std::ranges::adjacent_find(
       other, [&](int64_t a, int64_t b) { return ticks.AtOnce(a, b) && !ticks.IsCopy(a, b); });
+  if (LengthOf(log, other) > 1.2 * LengthOf(log, order)) {
+    if (backward <= kMostRestarts) return absl::OkStatus();
+    return Invalid("'", name,
+                   "' is out of order, but sorting by it would break up the motion. If it",
+                   " is no clock but, say, a duration, pass --clock none");
+  }
   if (clash == other.end()) {
     order = other;
     log.judgements.push_back(
@@ -179,10 +203,10 @@ absl::Status DropCopies(Log& log, Order& order) {
   return absl::OkStatus();
 }
 
-// The clock's advance in one step, or infinity if it is too uneven to show a missing row.
-double StrideOf(const std::vector<double>& clock) {
+// The most that the clock advances in one step, or infinity if it is too uneven to show a gap.
+double LongestStep(const Clock& clock) {
   std::vector<double> advances;
-  for (const auto [from, to] : std::views::pairwise(clock)) {
+  for (const auto [from, to] : std::views::pairwise(clock.values)) {
     if (to > from) advances.push_back(to - from);
   }
   if (advances.empty()) return HUGE_VAL;
@@ -192,18 +216,39 @@ double StrideOf(const std::vector<double>& clock) {
   const int64_t even = std::ranges::count_if(advances, [&](double advance) {
     return std::abs(std::remainder(advance / stride, 1)) < 0.3;
   });
-  return 10 * even >= 9 * std::ssize(advances) ? stride : HUGE_VAL;
+  if (10 * even < 9 * std::ssize(advances)) return HUGE_VAL;
+  // A time that often advances by two ticks is rounded.
+  const int64_t longer =
+      std::ranges::count_if(advances, [&](double advance) { return advance > 1.6 * stride; });
+  return (!clock.counts_steps && 10 * longer > std::ssize(advances) ? 2.6 : 1.6) * stride;
 }
 
 void FindBreaks(Log& log, RowOrder& found) {
   const Ticks ticks(log);
-  const double stride = StrideOf(log.clock.values);
+  const double longest = LongestStep(log.clock);
   for (int64_t row = 0; row + 1 < log.rows(); ++row) {
     const double advance = ticks.Between(row, row + 1);
     found.restarts[row] = advance < 0 || (advance == 0 && log.clock.counts_steps);
     // Next observations know better whether a pause lost any rows.
-    found.gaps[row] = advance > 1.6 * stride && ticks.SameId(row, row + 1) && !log.has_next();
+    found.gaps[row] = advance > longest && ticks.SameId(row, row + 1) && !log.has_next();
   }
+}
+
+// Drops a clock that never moves or cannot be read at all.
+absl::Status CheckClock(Log& log) {
+  const std::vector<double>& values = log.clock.values;
+  const auto is_nan = [](double value) { return std::isnan(value); };
+  if (const auto gap = std::ranges::find_if(values, is_nan); gap != values.end()) {
+    if (!std::ranges::all_of(values, is_nan)) {
+      return Invalid(log.Where(gap - values.begin()), " has no number or ISO time for '",
+                     log.clock.name, "'; fill it in, or pass --clock none");
+    }
+    log.judgements.push_back(absl::StrCat(
+        "'", log.clock.name, "' has no numbers or ISO times, so the rows keep their order"));
+    log.clock = {};
+  }
+  if (std::ranges::adjacent_find(values, std::not_equal_to()) == values.end()) log.clock = {};
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -216,11 +261,7 @@ bool GroupInterleaved(Log& log) {
 }
 
 absl::StatusOr<RowOrder> OrderRows(Log& log, const DataOptions& options) {
-  const auto is_nan = [](double value) { return std::isnan(value); };
-  if (std::ranges::any_of(log.clock.values, is_nan) ||
-      std::ranges::adjacent_find(log.clock.values, std::not_equal_to()) == log.clock.values.end()) {
-    log.clock = {};
-  }
+  RETURN_IF_ERROR(CheckClock(log));
   ASSIGN_OR_RETURN(const int64_t envs, options.envs > 0 ? options.envs : CountEnvs(log));
   if (envs > 1) LabelTurns(log, envs);
 

@@ -1,5 +1,6 @@
 """Logs with the faults and habits of real loggers: each gives the clean dataset, or its cause."""
 
+import csv
 import gzip
 import json
 import pickle
@@ -51,6 +52,14 @@ def remarks(walks):
     return np.where(steps_of(walks) == 35, "bumped, twice", "")
 
 
+def padded(walks):
+    """Every episode filled up with zeros to 64 rows."""
+    log = {"obs": np.zeros((768, 2)), "actions": np.zeros((768, 2)), "mask": np.zeros(768)}
+    for key, values in zip(log, (walks["observations"], walks["actions"], 1), strict=True):
+        log[key][64 * ids_of(walks) + steps_of(walks)] = values
+    return log
+
+
 def backwards(columns):
     return picked(columns, slice(None, None, -1))
 
@@ -97,6 +106,26 @@ SAME = {
     "T as the time": lambda p, w: table(p, free(w, "x", "return_temp", T=steps_of(w) / 10)),
     "state_of_charge": lambda p, w: table(p, free(w, "x", "state_of_charge")),
     "remarks": lambda p, w: table(p, free(w, remarks=remarks(w))),
+    "inches in remarks": lambda p, w: table(
+        p,
+        free(w, remarks=np.where(steps_of(w) == 35, '2" kerb', "")),
+        quoting=csv.QUOTE_NONE,
+        quotechar=None,
+    ),
+    "row and col": lambda p, w: table(p, free(w, "row", "col", action_prob=steps_of(w))),
+    "next in a name": lambda p, w: table(p, free(w, "x", "dist_to_next_gate")),
+    "a rounded time": lambda p, w: npz(p, **w, time=(steps_of(w) / 8).round(1)),
+    "NA for the unused action": lambda p, w: table(
+        p,
+        free(w | {"actions": spoiled(w["actions"], w["terminals"], np.nan)}),
+        lambda v: "NA" if v != v else v,
+    ),
+    "padding": lambda p, w: npz(p, **padded(w)),
+    "one restart of a clock": lambda p, w: npz(
+        p,
+        **w | {"terminals": w["terminals"] & (ids_of(w) != 2)},
+        global_step=np.arange(len(ids_of(w))) % (ids_of(w) < 7).sum(),
+    ),
     "quoted decimal commas": lambda p, w: table(p, free(w), lambda v: str(v).replace(".", ",")),
 }
 
@@ -134,6 +163,11 @@ REFUSED = {
     "nothing marks an end": lambda p, w: npz(p, **unmarked(w)),
     "cannot be sorted": lambda p, w: npz(p, **shuffled(w | {"step": steps_of(w)})),
     "have the same 'step'": lambda p, w: npz(p, **w, step=steps_of(w) // 2),
+    "say, a duration": lambda p, w: npz(
+        p, **w, time_ms=np.random.default_rng(0).uniform(10, 20, len(ids_of(w)))
+    ),
+    "counts down": lambda p, w: npz(p, **w, time=100 - steps_of(w)),
+    "row 7 has no number": lambda p, w: npz(p, **w, step=spoiled(steps_of(w), 7, np.nan)),
     "shows no futures": lambda p, w: npz(p, **shuffled(as_transitions(w))),
     "nothing moves": lambda p, w: npz(p, **w | {"observations": ids_of(w)}),
     "pass --logged-action previous": lambda p, w: npz(p, **led_to(w, 0.5)),
@@ -251,6 +285,8 @@ def test_a_flattened_buffer_without_next_observations_needs_its_number(product, 
     log = rolled_out(name, envs=4, mode="SameStep")[0]
     path = npz(tmp_path, **log | {"next_obs": None, "env_id": None})
     assert "Pass --envs 4" in product.error("inspect", path)
+    shared = npz(tmp_path, **log | {"next_obs": None, "env_id": np.arange(2600) // 200})
+    assert "Pass --envs 4" in product.error("inspect", shared)
 
 
 def test_timeouts_that_drift_from_small_resets_lose_none(read):
