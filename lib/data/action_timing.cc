@@ -39,6 +39,7 @@ double Explained(const Log& log, const std::vector<int64_t>& rows, int64_t lag) 
   double most = 0;
   for (int64_t column = 0; column < std::min(log.observations.columns, kMostColumns); ++column) {
     std::vector<double> motion;
+    motion.reserve(rows.size());
     for (const int64_t row : rows)
       motion.push_back(log.observations.Row(row + 1)[column] - log.observations.Row(row)[column]);
     for (const std::vector<double>& values : actions)
@@ -83,7 +84,7 @@ absl::Status AlignActions(Log& log, const std::vector<bool>& ends, std::string_v
     }
     log.judgements.emplace_back("each row held the action that led to it, which was moved back");
   }
-  std::shift_left(log.actions.values.begin(), log.actions.values.end(), log.actions.columns);
+  std::ranges::shift_left(log.actions.values, log.actions.columns);
   for (int64_t row = 0; row < log.rows(); ++row) {
     if (ends[row])
       std::fill_n(&log.actions.values[row * log.actions.columns], log.actions.columns, NAN);

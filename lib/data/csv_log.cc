@@ -42,7 +42,7 @@ absl::Status AddLabel(const CsvReader& csv, const Indices& columns, Labels<std::
     if (csv.Text(column).empty()) return Invalid(csv.Where(column), " is empty");
     absl::StrAppend(&id, absl::Dec(csv.Text(column).size(), absl::kZeroPad7), csv.Text(column));
   }
-  if (!columns.empty()) labels.Add(std::move(id));
+  if (!columns.empty()) labels.Add(id);
   return absl::OkStatus();
 }
 

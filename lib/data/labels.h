@@ -12,8 +12,8 @@ namespace empower {
 template <typename Id>
 class Labels {
  public:
-  void Add(Id id) {
-    labels_.push_back(numbers_.try_emplace(std::move(id), std::ssize(numbers_)).first->second);
+  void Add(const Id& id) {
+    labels_.push_back(numbers_.try_emplace(id, std::ssize(numbers_)).first->second);
   }
 
   // One for each id that was added.

@@ -25,8 +25,14 @@ bool IsCode(float value) {
 struct Extremes {
   std::array<float, 2> low{HUGE_VALF, HUGE_VALF};
   std::array<float, 2> high{-HUGE_VALF, -HUGE_VALF};
+  bool has_codes = false;
 
   void Add(float value) {
+    if (value >= low[1] && value <= high[1]) return;
+    if (IsCode(value)) {
+      has_codes = true;
+      return;
+    }
     if (value < low[1] && value != low[0]) low = {std::min(value, low[0]), std::max(value, low[0])};
     if (value > high[1] && value != high[0])
       high = {std::max(value, high[0]), std::min(value, high[0])};
@@ -54,9 +60,12 @@ absl::Status CheckCells(const Log& log, const Matrix& matrix, std::string_view w
   auto rows = std::views::iota(int64_t{0}, matrix.rows()) | std::views::filter(used);
   std::vector<Extremes> columns(matrix.columns);
   for (const int64_t row : rows) {
-    for (auto [column, value] : std::views::zip(columns, matrix.Row(row))) {
-      if (!IsCode(value)) column.Add(value);
-    }
+    for (auto [column, value] : std::views::zip(columns, matrix.Row(row))) column.Add(value);
+  }
+  if (std::ranges::none_of(columns, [](const Extremes& column) {
+        return column.has_codes || column.IsStray(column.low[0]) || column.IsStray(column.high[0]);
+      })) {
+    return absl::OkStatus();
   }
   for (const int64_t row : rows) {
     for (const auto [i, value] : std::views::enumerate(matrix.Row(row))) {

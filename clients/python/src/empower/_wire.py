@@ -84,11 +84,16 @@ class Method:
         sides = (form.client_streaming, form.server_streaming)
         self._kind = "_".join("stream" if side else "unary" for side in sides)
         self._link, self._path = link, f"/empower.v1.{service}Service/{name}"
+        self._bound: tuple[Any, Any] = None, None  # A channel, and this method on it.
 
     def call(self, request: Any, timeout: float | None = None) -> Any:
-        stub = getattr(self._link.channel, self._kind)(
-            self._path,
-            request_serializer=self.request.SerializeToString,
-            response_deserializer=self._response.FromString,
-        )
+        channel, stub = self._bound
+        if channel is not self._link.channel:
+            channel = self._link.channel
+            stub = getattr(channel, self._kind)(
+                self._path,
+                request_serializer=self.request.SerializeToString,
+                response_deserializer=self._response.FromString,
+            )
+            self._bound = channel, stub
         return stub(request, timeout=timeout)
