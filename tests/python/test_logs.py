@@ -130,11 +130,16 @@ SAME = {
 }
 
 
+@pytest.fixture(scope="module")
+def clean_id(product, clean):
+    return product.json("inspect", clean)["data_id"]
+
+
 @pytest.mark.parametrize("form", SAME)
-def test_the_clean_dataset_is_recovered(product, walks, clean, tmp_path, form):
+def test_the_clean_dataset_is_recovered(product, walks, clean_id, tmp_path, form):
     arguments = SAME[form](tmp_path, walks)
     found = product.json("inspect", *np.ravel(arguments))
-    assert found["data_id"] == product.json("inspect", clean)["data_id"]
+    assert found["data_id"] == clean_id
 
 
 def written(path, contents):

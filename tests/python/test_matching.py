@@ -102,7 +102,11 @@ def test_an_actor_feeds_only_its_own_learners_replay_and_world(product, cluster)
 def test_a_change_to_an_included_file_is_a_change_of_world(product, cluster):
     folder = shutil.copytree(EXAMPLES / "own_mujoco", cluster.folder / "world")
     part = (folder / "puck.xml").rename(folder / "part.xml")
-    (folder / "puck.xml").write_text('<mujoco><include file="part.xml"/></mujoco>')
+    (folder / "tip.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n")
+    (folder / "puck.xml").write_text(
+        '<mujoco><compiler strippath="true"/><asset><mesh file="elsewhere/tip.obj"/></asset>'
+        '<include file="part.xml"/></mujoco>'
+    )
     cluster.env, cluster.data = f"--env={folder / 'puck.yaml'}", folder / "d.npz"
     collect = ["collect", cluster.env, "--episodes=5", f"--out={cluster.data}"]
     product.json(*collect)

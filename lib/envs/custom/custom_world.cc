@@ -86,6 +86,8 @@ absl::StatusOr<std::string> DigestOfParts(const fs::path& model) {
   mju_getXMLDependencies(model.c_str(), &paths);
   std::vector<std::string> digests;
   for (const std::string& path : paths) {
+    // MuJoCo lists an asset under a wrong path if `strippath` or another file's `meshdir` applies.
+    if (!fs::is_regular_file(path)) continue;
     ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
     digests.push_back(Digest({bytes}));
   }
