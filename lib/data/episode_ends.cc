@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <set>
 
@@ -17,8 +18,8 @@ namespace {
 using Marks = std::vector<bool>;
 using Rows = std::vector<int64_t>;
 
-bool Most(const Rows& rows, const auto& holds) {
-  return 2 * std::ranges::count_if(rows, holds) > std::ssize(rows);
+bool Pays(const Log& log, int64_t row) {
+  return !log.rewards.empty() && std::abs(log.rewards[row]) > 0;
 }
 
 Marks Either(Marks marks, const Marks& more) {
@@ -82,22 +83,21 @@ struct ShiftEvidence {
 
   // A step that only resets pays exactly 0, and the file's first step is none.
   std::optional<int64_t> Rewards() const {
-    const auto pays = [&](int64_t row) { return std::abs(log.rewards[row]) > 0; };
+    const auto pays = std::bind_front(Pays, std::cref(log));
     const Rows after = MarkedRows(marks, 1);
-    if (log.rewards.empty() || after.size() < 2 || !pays(0)) return std::nullopt;
+    if (after.size() < 2 || !pays(0)) return std::nullopt;
     if (std::ranges::any_of(after, pays)) return std::nullopt;
     return Most(MarkedRows(marks, 2), pays) ? std::optional(1) : std::nullopt;
   }
 
   // Where all episodes start in one state, as on a grid.
   std::optional<int64_t> FixedStart() const {
+    const auto leads_to_start = [&](int64_t row) {
+      return std::ranges::equal(log.observations.Row(row + 1), log.observations.Row(0));
+    };
     const auto starts_after = [&](int64_t shift) {
-      return 10 * std::ranges::count_if(MarkedRows(marks, shift),
-                                        [&](int64_t row) {
-                                          return std::ranges::equal(log.observations.Row(row + 1),
-                                                                    log.observations.Row(0));
-                                        }) >=
-             9 * std::ssize(rows);
+      const int64_t starts = std::ranges::count_if(MarkedRows(marks, shift), leads_to_start);
+      return 10 * starts >= 9 * std::ssize(rows);
     };
     if (rows.size() < 3) return std::nullopt;
     if (starts_after(0)) return 0;
@@ -171,8 +171,7 @@ void KeepOwnResets(const Log& log, Ends& ends) {
 std::vector<bool> EndsWithoutFlags(const Log& log) {
   Marks ends(log.rows(), true);
   for (int64_t row = 0; row + 1 < log.rows(); ++row) {
-    ends[row] = (!log.starts.empty() && log.starts[row + 1]) ||
-                (!log.episodes.empty() && log.episodes[row] != log.episodes[row + 1]) ||
+    ends[row] = (!log.starts.empty() && log.starts[row + 1]) || !log.SameId(row, row + 1) ||
                 (log.has_next() && !log.LeadsOn(row));
   }
   return ends;
@@ -189,9 +188,8 @@ absl::StatusOr<Ends> FindEnds(Log& log, const RowOrder& order, const DataOptions
   const ShiftEvidence evidence{.log = log, .firm = firm, .marks = marks};
   const std::optional<int64_t> shift =
       judged ? evidence.Shift() : std::optional<int64_t>(options.autoreset == "next-step");
-  const auto pays = [&](int64_t row) { return std::abs(log.rewards[row]) > 0; };
   if (!shift.has_value() && log.has_next() &&
-      (log.rewards.empty() || !Most(MarkedRows(marks, 1), pays))) {
+      !Most(MarkedRows(marks, 1), std::bind_front(Pays, std::cref(log)))) {
     return Invalid("at the marked ends, such as ", log.Where(evidence.rows[0]),
                    ", the next observation is the following row's, and no reset shows. Pass",
                    " --autoreset next-step if that row holds the final observation, --autoreset",

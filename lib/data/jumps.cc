@@ -22,11 +22,10 @@ Indices JumpsIn(const Indices& columns, int64_t least, float factor, const StepS
 }
 
 // The slow columns that jump in most of these resets.
-Indices TellingColumns(const Indices& resets, float factor, const StepSizes& sizes) {
+Indices TellingColumns(const Indices& resets, const StepSizes& sizes) {
   Indices columns = sizes.slow();
   std::erase_if(columns, [&](int64_t column) {
-    const auto jumps = [&](int64_t row) { return sizes.Jumps(row, column, factor); };
-    return 2 * std::ranges::count_if(resets, jumps) <= std::ssize(resets);
+    return !Most(resets, [&](int64_t row) { return sizes.Jumps(row, column, StepSizes::kLarge); });
   });
   return columns;
 }
@@ -48,16 +47,10 @@ void KeepThoseToStarts(const Matrix& states, const Indices& marked, Indices& jum
 
 // Whether the clock or the next observations show most resets, and so would show any other.
 bool ResetsAreOnRecord(const Log& log, const RowOrder& order, const Ends& ends) {
-  const Indices marked = MarkedRows(ends.last);
-  return std::ssize(marked) <
-         2 * std::ranges::count_if(
-                 marked,
-                 [&](int64_t row) {
-                   const bool same_id =
-                       log.episodes.empty() || log.episodes[row] == log.episodes[row + 1];
-                   return (same_id || !order.was_interleaved) &&
-                          (order.restarts[row] || (log.has_next() && !log.LeadsOn(row)));
-                 });
+  return Most(MarkedRows(ends.last), [&](int64_t row) {
+    return (log.SameId(row, row + 1) || !order.was_interleaved) &&
+           (order.restarts[row] || (log.has_next() && !log.LeadsOn(row)));
+  });
 }
 
 }  // namespace
@@ -92,7 +85,7 @@ absl::StatusOr<std::vector<int64_t>> FindUnmarkedResets(Log& log, const RowOrder
     known = JumpsIn(sizes.slow(), (std::ssize(sizes.slow()) / 2) + 1, factor, sizes, ends.last);
     if (known.empty()) return Indices();
   }
-  const Indices columns = TellingColumns(known, StepSizes::kLarge, sizes);
+  const Indices columns = TellingColumns(known, sizes);
   // Two are a place, which may change along one axis alone.
   Indices jumps = JumpsIn(columns, columns.size() == 2 ? 1 : (std::ssize(columns) / 2) + 1, factor,
                           sizes, ends.last);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -45,6 +46,7 @@ struct Log {
 
   int64_t rows() const { return observations.rows(); }
   bool has_next() const { return next_observations.rows() > 0; }
+  bool SameId(int64_t a, int64_t b) const { return episodes.empty() || episodes[a] == episodes[b]; }
   // "line 9" or "row 7".
   std::string Where(int64_t row) const;
   // Whether a row's next observation is the observation `lag` rows on.
@@ -63,6 +65,11 @@ struct Ends {
 
 // The rows that are set, but for the last, which no step leaves. They are moved by `shift`.
 std::vector<int64_t> MarkedRows(const std::vector<bool>& marks, int64_t shift = 0);
+
+// Whether `holds` for over half of the rows.
+bool Most(const std::vector<int64_t>& rows, const auto& holds) {
+  return 2 * std::ranges::count_if(rows, holds) > std::ssize(rows);
+}
 
 // DataOptions::ends in its parts.
 struct EndMark {

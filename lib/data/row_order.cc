@@ -83,16 +83,13 @@ class Ticks {
  public:
   explicit Ticks(const Log& log) : log_(log), first_(std::ranges::min(log.clock.values)) {}
 
-  bool SameId(int64_t a, int64_t b) const {
-    return log_.episodes.empty() || log_.episodes[a] == log_.episodes[b];
-  }
   double Between(int64_t a, int64_t b) const { return log_.clock.values[b] - log_.clock.values[a]; }
   bool IsFirst(int64_t row) const { return log_.clock.values[row] == first_; }
   bool IsFlagged(int64_t row) const {
     return (!log_.terminals.empty() && log_.terminals[row]) ||
            (!log_.timeouts.empty() && log_.timeouts[row]);
   }
-  bool AtOnce(int64_t a, int64_t b) const { return SameId(a, b) && Between(a, b) == 0; }
+  bool AtOnce(int64_t a, int64_t b) const { return log_.SameId(a, b) && Between(a, b) == 0; }
   // Two equal episodes of one step are not one that was written twice.
   bool IsCopy(int64_t a, int64_t b) const {
     const auto same = [&](const Matrix& rows) {
@@ -106,7 +103,7 @@ class Ticks {
     double back = 0;
     double moves = 0;
     for (const auto [a, b] : std::views::pairwise(order)) {
-      if (!SameId(a, b) || Between(a, b) == 0) continue;
+      if (!log_.SameId(a, b) || Between(a, b) == 0) continue;
       ++moves;
       back += Between(a, b) < 0 && !IsFirst(b) ? 1 : 0;
     }
@@ -130,7 +127,7 @@ double LengthOf(const Log& log, const Order& order) {
 bool CountsDown(const Log& log, const Order& order) {
   const Ticks ticks(log);
   const auto breaks = [&](int64_t a, int64_t b) {
-    return !ticks.SameId(a, b) || ticks.Between(a, b) > 0;
+    return !log.SameId(a, b) || ticks.Between(a, b) > 0;
   };
   int64_t votes = 0;
   for (const auto [before, row, after] : std::views::adjacent<3>(order)) {
@@ -230,7 +227,7 @@ void FindBreaks(Log& log, RowOrder& found) {
     const double advance = ticks.Between(row, row + 1);
     found.restarts[row] = advance < 0 || (advance == 0 && log.clock.counts_steps);
     // Next observations know better whether a pause lost any rows.
-    found.gaps[row] = advance > longest && ticks.SameId(row, row + 1) && !log.has_next();
+    found.gaps[row] = advance > longest && log.SameId(row, row + 1) && !log.has_next();
   }
 }
 
