@@ -37,8 +37,13 @@ absl::StatusOr<Model> TrainCommand::Train(const TrainingObserver& observer,
   const Continuation earlier = overwrite ? Continuation() : ContinuationOf(out);
   ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve("", earlier.defaults));
   ASSIGN_OR_RETURN(const World* world, OptionalWorld(env));
-  ASSIGN_OR_RETURN(const Dataset dataset,
-                   LoadDatasetFor(world, data, reading, earlier.data_id, stop));
+  ASSIGN_OR_RETURN(Dataset dataset, LoadDatasetFor(world, data, reading, earlier.data_id, stop));
+  if (const int64_t found = std::ssize(dataset.dead_ends);
+      earlier.former_dead_ends.value_or(found) != found && dataset.Id() == earlier.data_id) {
+    DataOptions as_before = reading;
+    as_before.rules = Rules::kFormer;
+    ASSIGN_OR_RETURN(dataset, LoadDatasetFor(world, data, as_before, "", stop));
+  }
   if (world == nullptr) {
     for (const std::string& note : dataset.notes) std::cerr << data << ": " << note << '\n';
   }

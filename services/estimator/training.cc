@@ -169,7 +169,10 @@ Continuation ContinuationOf(const fs::path& out) {
     if (!file.ok()) continue;
     const ModelInfo info = ModelInfo::Load(*file).value_or(ModelInfo());
     return {.defaults = info.settings.is_gaussian() ? GaussianDefaults() : SettingValues(),
-            .data_id = info.data_id};
+            .data_id = info.data_id,
+            .former_dead_ends = info.former_reading && !info.settings.is_gaussian()
+                                    ? std::optional(info.dead_ends)
+                                    : std::nullopt};
   }
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ struct TrainingJob {
 struct Continuation {
   SettingValues defaults;  // Those of its kind of model.
   std::string data_id;
+  // How many the former rules found, if it was read by them. The id does not cover those.
+  std::optional<int64_t> former_dead_ends;
 };
 Continuation ContinuationOf(const fs::path& out);
 

@@ -6,7 +6,8 @@ fixtures/v3 is a SUPE run on the same data and model: replay version 3, policy a
 fixtures/v4 has estimator version 2: tiny cell models of that data and of a grid, with their scores.
 fixtures/v5 has version 3: a tiny cell model with an offset, of a hand that sometimes holds a load.
 fixtures/v6 has a run and a model of logs that the former rules read otherwise: a table with doubled
-rows and a column T, and a Minari dictionary whose keys are not in order of name.
+rows and a column T, and a Minari dictionary whose keys are not in order of name. Its masks.npz
+has dead ends that those rules missed.
 fixtures/v7 has version 4: a model of that dictionary, in the environment's order.
 """
 
@@ -119,3 +120,12 @@ def test_work_on_a_log_that_is_now_read_otherwise_goes_on_as_it_began(product, t
     flags = ["--data", data, "--out", model, config, "--set=estimator.behaviour_updates=500"]
     assert product.json("train", *flags, "--steps=601")["updates"] == 601
     np.testing.assert_allclose(product.score(model, data), before, atol=0.002)
+
+
+def test_a_model_is_extended_although_its_log_now_has_more_dead_ends(product, tmp_path):
+    folder = STORED.with_name("v6")
+    data, model = folder / "masks.npz", shutil.copy(folder / "masks.safetensors", tmp_path)
+    assert product.json("inspect", data)["dead_ends"] > 0
+    flags = ["--data", data, "--out", model, "--config", folder / "tiny.yaml", "--steps=51"]
+    result = product.json("train", *flags)
+    assert (result["updates"], result["dead_ends"]) == (51, 0)
