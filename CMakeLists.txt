@@ -44,7 +44,8 @@ include(cmake/targets.cmake)
 
 foreach(folder
     proto
-    lib/base lib/data lib/envs lib/nn lib/agents lib/collect lib/analysis lib/report lib/rpc
+    lib/base lib/data lib/logs lib/envs lib/nn lib/agents lib/collect lib/analysis lib/report lib/rpc
+    core/estimator
     services/estimator services/replay services/learner services/actor
     cli clients/cpp)
   add_subdirectory(${folder})

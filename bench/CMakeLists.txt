@@ -1,4 +1,5 @@
 find_package(benchmark CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-add_executable(empower_bench ${sources})
+add_executable(empower_bench)
+empower_sources(empower_bench ${sources})
 target_link_libraries(empower_bench PRIVATE empower_cli benchmark::benchmark)

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "cli/settings.h"
+#include "core/estimator/model.h"
 #include "lib/data/dataset.h"
-#include "services/estimator/model.h"
 
 namespace empower {
 

@@ -2,10 +2,10 @@
 #include <benchmark/benchmark.h>
 
 #include "bench/fixtures.h"
+#include "core/estimator/training.h"
 #include "lib/base/threads.h"
 #include "lib/collect/collect.h"
 #include "lib/nn/runtime.h"
-#include "services/estimator/training.h"
 
 namespace empower {
 

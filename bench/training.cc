@@ -3,11 +3,11 @@
 #include <benchmark/benchmark.h>
 
 #include "bench/fixtures.h"
+#include "core/estimator/cells/cell_trainer.h"
+#include "core/estimator/gaussian/trainer.h"
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
 #include "lib/nn/kernels.h"
-#include "services/estimator/cells/cell_trainer.h"
-#include "services/estimator/gaussian/trainer.h"
 #include "services/learner/methods/agent.h"
 #include "services/learner/run_job.h"
 

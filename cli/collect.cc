@@ -7,7 +7,8 @@
 #include "lib/base/json.h"
 #include "lib/base/threads.h"
 #include "lib/collect/collect.h"
-#include "lib/data/npz.h"
+#include "lib/logs/npz.h"
+#include "lib/logs/save.h"
 
 namespace empower {
 namespace {

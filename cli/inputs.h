@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "core/estimator/model.h"
 #include "lib/base/status.h"
 #include "lib/data/data_options.h"
 #include "lib/data/dataset.h"
-#include "lib/data/load.h"
 #include "lib/envs/world.h"
-#include "services/estimator/model.h"
+#include "lib/logs/load.h"
 
 // Loads what flags name, and checks that the pieces belong together.
 namespace empower {

@@ -8,8 +8,8 @@
 
 #include "cli/inputs.h"
 #include "lib/base/json.h"
-#include "lib/data/load.h"
 #include "lib/data/moments.h"
+#include "lib/logs/load.h"
 
 namespace empower {
 namespace {

@@ -7,7 +7,7 @@
 #include "lib/analysis/reach.h"
 #include "lib/base/json.h"
 #include "lib/base/statistics.h"
-#include "lib/data/load.h"
+#include "lib/logs/load.h"
 #include "lib/report/pictures.h"
 
 namespace empower {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "lib/base/threads.h"
-#include "lib/data/roles.h"
+#include "lib/logs/roles.h"
 
 namespace empower {
 namespace {

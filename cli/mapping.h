@@ -7,7 +7,7 @@
 
 #include "cli/inputs.h"
 #include "lib/analysis/empowerment_map.h"
-#include "lib/data/load.h"
+#include "lib/logs/load.h"
 
 // From a model and a file of states to a map.
 namespace empower {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/estimator/model.h"
 #include "lib/base/status.h"
-#include "services/estimator/model.h"
 
 namespace empower {
 

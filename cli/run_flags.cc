@@ -2,7 +2,7 @@
 
 #include "cli/inputs.h"
 #include "cli/methods.h"
-#include "services/estimator/training.h"
+#include "core/estimator/training.h"
 #include "services/learner/run_folder.h"
 
 namespace empower {

@@ -7,7 +7,7 @@
 
 #include "cli/inputs.h"
 #include "lib/base/threads.h"
-#include "lib/data/load.h"
+#include "lib/logs/load.h"
 
 namespace empower {
 namespace {

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "core/estimator/settings.h"
 #include "lib/collect/expert.h"
 #include "services/actor/settings.h"
 #include "services/estimator/query_queue.h"
-#include "services/estimator/settings.h"
 #include "services/learner/settings.h"
 #include "services/replay/settings.h"
 

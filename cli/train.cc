@@ -8,7 +8,7 @@
 #include "cli/inputs.h"
 #include "cli/model_report.h"
 #include "lib/base/json.h"
-#include "lib/data/roles.h"
+#include "lib/logs/roles.h"
 
 namespace empower {
 

@@ -5,8 +5,8 @@
 
 #include "cli/command.h"
 #include "cli/settings.h"
+#include "core/estimator/training.h"
 #include "lib/data/data_options.h"
-#include "services/estimator/training.h"
 
 namespace empower {
 

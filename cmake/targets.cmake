@@ -20,12 +20,29 @@ if(EMPOWER_SANITIZERS)
   target_link_options(empower_options INTERFACE -fsanitize=${EMPOWER_SANITIZERS})
 endif()
 
-# empower_library(<name> <dependency>...): the current folder's sources, bar main.cc, as
-# library empower_<name>.
+# Parsing LibTorch's and gRPC's headers is most of the work of compiling and linting, so a folder's
+# sources are compiled as one. Names that are local to a file must be unique in its folder.
+option(EMPOWER_UNITY "Compile each folder as one translation unit" ON)
+
+# empower_sources(<target> <source>...): adds sources, given by absolute paths.
+function(empower_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${EMPOWER_UNITY} UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# empower_library(<name> <dependency>...): the sources in and below the current folder, bar main.cc,
+# as library empower_<name>.
 function(empower_library name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   list(FILTER sources EXCLUDE REGEX "/main.cc$")
-  add_library(empower_${name} STATIC ${sources})
+  add_library(empower_${name} STATIC)
+  empower_sources(empower_${name} ${sources})
   target_link_libraries(empower_${name} PUBLIC empower_options ${ARGN})
 endfunction()
 

@@ -6,7 +6,8 @@ add_subdirectory(sanitize)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/sanitize/[a-z_]+.cc$")
-add_executable(empower_tests ${sources})
+add_executable(empower_tests)
+empower_sources(empower_tests ${sources})
 target_link_libraries(empower_tests PRIVATE empower_cli GTest::gmock)
 target_compile_options(empower_tests PRIVATE -O0)  # They compile in half the time.
 target_compile_definitions(empower_tests PRIVATE

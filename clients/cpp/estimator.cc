@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "services/estimator/model.h"
+#include "core/estimator/model.h"
 
 namespace empower {
 namespace {

@@ -9,7 +9,7 @@ package:
 
 source:
   path: ../..
-  filter: [CMakeLists.txt, LICENSE, cli/**, clients/cpp/**, cmake/**, configs/**, lib/**, proto/**, services/**]
+  filter: [CMakeLists.txt, LICENSE, cli/**, clients/cpp/**, cmake/**, configs/**, core/**, lib/**, proto/**, services/**]
 
 build:
   string: ${{ device }}_0

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "lib/base/digest.h"
 #include "lib/data/float_rows.h"
-#include "lib/data/npy.h"
-#include "lib/data/npz.h"
 
 namespace empower {
 
@@ -84,18 +81,6 @@ absl::Status CheckSomeAreKnown(std::string_view model, int64_t unknown, int64_t 
   if (percent <= 95) return absl::OkStatus();
   return Invalid(model, " was trained on other data: ", percent,
                  "% of the dataset's states are out of its distribution");
-}
-
-absl::Status SaveDataset(const Dataset& dataset, const fs::path& path, std::string_view comment) {
-  std::string terminals(dataset.observations.rows(), '\0');
-  for (const int64_t end : dataset.episode_ends) terminals[end - 1] = 1;
-  std::map<std::string, std::string> arrays;
-  arrays["observations"] = EncodeNpy(dataset.observations);
-  arrays["actions"] = EncodeNpy(dataset.actions);
-  arrays["terminals"] = NpyHeader("|b1", {std::ssize(terminals)}) + terminals;
-  if (dataset.qpos.rows() > 0) arrays["qpos"] = EncodeNpy(dataset.qpos);
-  if (dataset.qvel.rows() > 0) arrays["qvel"] = EncodeNpy(dataset.qvel);
-  return WriteNpz(path, arrays, comment);
 }
 
 }  // namespace empower

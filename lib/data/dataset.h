@@ -56,7 +56,4 @@ absl::Status CheckShape(int64_t observation_size, int64_t action_size,
 // its distribution.
 absl::Status CheckSomeAreKnown(std::string_view model, int64_t unknown, int64_t states);
 
-// Writes OGBench's .npz format. `comment` goes in the archive's comment, which NumPy ignores.
-absl::Status SaveDataset(const Dataset& dataset, const fs::path& path, std::string_view comment);
-
 }  // namespace empower

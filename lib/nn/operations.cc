@@ -21,7 +21,7 @@ using kernels::Layout;
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-constexpr int64_t kBlockRows = 256;
+constexpr int64_t kProductRows = 256;
 
 std::atomic<int> plain_requests = 0;
 
@@ -43,7 +43,7 @@ at::Tensor Multiply(const at::Tensor& left, const at::Tensor& right) {
               b.sizes());
   const at::Tensor c = a.dim() == 3 ? at::empty({count, m, n}) : at::empty({m, n});
   // The rows of a transposed matrix do not lie together.
-  const int64_t rows = a.is_contiguous() ? std::min(m, kBlockRows) : m;
+  const int64_t rows = a.is_contiguous() ? std::min(m, kProductRows) : m;
   ShareOut((m + rows - 1) / rows, [&](int64_t block) {
     for (int64_t i = 0, first = block * rows; i < count; ++i) {
       kernels::Multiply(a.const_data_ptr<float>() + (((i * m) + first) * k), layout(a),

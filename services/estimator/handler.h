@@ -2,10 +2,10 @@
 
 #include <memory>
 
+#include "core/estimator/model.h"
 #include "empower/v1/estimator.pb.h"
 #include "lib/base/latest.h"
 #include "lib/rpc/service.h"
-#include "services/estimator/model.h"
 #include "services/estimator/query_queue.h"
 
 namespace empower {

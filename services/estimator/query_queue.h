@@ -11,10 +11,10 @@
 #include <thread>
 #include <vector>
 
+#include "core/estimator/model.h"
 #include "lib/base/matrix.h"
 #include "lib/base/settings.h"
 #include "lib/base/status.h"
-#include "services/estimator/model.h"
 
 namespace empower {
 

@@ -4,11 +4,11 @@
 #include <stop_token>
 #include <string>
 
+#include "core/estimator/model.h"
+#include "core/estimator/training.h"
 #include "lib/base/status.h"
 #include "lib/rpc/endpoints.h"
-#include "services/estimator/model.h"
 #include "services/estimator/query_queue.h"
-#include "services/estimator/training.h"
 
 namespace empower {
 

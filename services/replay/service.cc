@@ -4,7 +4,7 @@
 #include <absl/time/clock.h>
 
 #include "lib/base/threads.h"
-#include "lib/data/load.h"
+#include "lib/logs/load.h"
 #include "lib/rpc/host.h"
 #include "services/replay/handler.h"
 #include "services/replay/remote_scorer.h"

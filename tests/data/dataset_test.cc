@@ -1,8 +1,9 @@
 #include "lib/data/dataset.h"
 
-#include "lib/data/load.h"
 #include "lib/data/moments.h"
-#include "lib/data/npy.h"
+#include "lib/logs/load.h"
+#include "lib/logs/npy.h"
+#include "lib/logs/save.h"
 #include "tests/support/testing.h"
 #include "tests/support/toys.h"
 

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "services/estimator/cells/future_cells.h"
-#include "services/estimator/cells/future_heads.h"
-#include "services/estimator/cells/offsets.h"
+#include "core/estimator/cells/future_cells.h"
+#include "core/estimator/cells/future_heads.h"
+#include "core/estimator/cells/offsets.h"
 #include "tests/support/tensors.h"
 #include "tests/support/toys.h"
 

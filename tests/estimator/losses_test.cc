@@ -1,6 +1,6 @@
-#include "services/estimator/gaussian/losses.h"
+#include "core/estimator/gaussian/losses.h"
 
-#include "services/estimator/gaussian/trainer.h"
+#include "core/estimator/gaussian/trainer.h"
 #include "tests/support/empowerment.h"
 #include "tests/support/tensors.h"
 #include "tests/support/toys.h"

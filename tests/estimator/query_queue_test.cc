@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include "services/estimator/training.h"
+#include "core/estimator/training.h"
 #include "tests/support/testing.h"
 #include "tests/support/toys.h"
 

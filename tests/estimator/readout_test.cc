@@ -1,4 +1,4 @@
-#include "services/estimator/gaussian/readout.h"
+#include "core/estimator/gaussian/readout.h"
 
 #include "lib/nn/operations.h"
 #include "tests/support/empowerment.h"

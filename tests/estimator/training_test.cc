@@ -1,4 +1,4 @@
-#include "services/estimator/training.h"
+#include "core/estimator/training.h"
 
 #include <cmath>
 

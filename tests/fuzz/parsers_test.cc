@@ -6,11 +6,11 @@
 #include <fstream>
 #include <set>
 
+#include "core/estimator/model.h"
 #include "lib/agents/goal_policy.h"
 #include "lib/base/digest.h"
-#include "lib/data/load.h"
-#include "lib/data/npy.h"
-#include "services/estimator/model.h"
+#include "lib/logs/load.h"
+#include "lib/logs/npy.h"
 #include "tests/fuzz/mutations.h"
 #include "tests/support/testing.h"
 

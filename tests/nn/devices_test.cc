@@ -4,10 +4,10 @@
 
 #include <sstream>
 
+#include "core/estimator/gaussian/trainer.h"
+#include "core/estimator/model.h"
 #include "lib/base/random.h"
 #include "lib/nn/operations.h"
-#include "services/estimator/gaussian/trainer.h"
-#include "services/estimator/model.h"
 #include "services/learner/methods/agent.h"
 #include "tests/support/tensors.h"
 #include "tests/support/toys.h"

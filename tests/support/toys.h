@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "core/estimator/settings.h"
 #include "lib/data/dataset.h"
 #include "lib/envs/environment.h"
-#include "services/estimator/settings.h"
 
 namespace empower {
 

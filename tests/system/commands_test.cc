@@ -1,6 +1,6 @@
-#include "lib/data/load.h"
-#include "lib/data/npy.h"
-#include "services/estimator/model.h"
+#include "core/estimator/model.h"
+#include "lib/logs/load.h"
+#include "lib/logs/npy.h"
 #include "tests/system/product.h"
 
 namespace empower {

@@ -4,12 +4,12 @@
 #include <csignal>
 #include <future>
 
+#include "core/estimator/model.h"
 #include "empower/v1/actor.grpc.pb.h"
 #include "empower/v1/estimator.grpc.pb.h"
 #include "empower/v1/replay.grpc.pb.h"
 #include "lib/rpc/client.h"
 #include "lib/rpc/repeated.h"
-#include "services/estimator/model.h"
 #include "tests/system/product.h"
 
 namespace empower {

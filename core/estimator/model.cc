@@ -1,0 +1,113 @@
+#include "core/estimator/model.h"
+
+#include <ATen/ATen.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/estimator/cells/cell_networks.h"
+#include "core/estimator/cells/state_table.h"
+#include "core/estimator/gaussian/networks.h"
+#include "lib/base/threads.h"
+#include "lib/nn/runtime.h"
+
+namespace empower {
+namespace {
+
+std::shared_ptr<Estimate> BlankEstimate(const ModelInfo& info, at::Device device) {
+  TensorRng rng(0, device);
+  if (info.settings.is_gaussian()) return std::make_shared<GaussianNetworks>(info, rng);
+  if (info.layout.states > 0) return std::make_shared<StateTable>(info);
+  return std::make_shared<CellNetworks>(info, rng);
+}
+
+}  // namespace
+
+absl::StatusOr<Model> Model::Load(const fs::path& path, std::string_view device) {
+  RETURN_IF_ERROR(DeviceFor({}, device).status());  // Not the file's fault, so without its name.
+  ASSIGN_OR_RETURN(const TensorFile file, TensorFile::Load(path, kModelFormat));
+  return Within(path.string(), FromFile(file, device));
+}
+
+absl::StatusOr<Model> Model::FromFile(const TensorFile& file, std::string_view device) {
+  Model model;
+  ASSIGN_OR_RETURN(model.info_, ModelInfo::Load(file));
+  ASSIGN_OR_RETURN(const at::Device chosen, DeviceFor(model.info_.settings, device));
+  model.estimate_ = BlankEstimate(model.info_, chosen);
+  NamedTensors tensors;
+  model.estimate_->Name(tensors);
+  RETURN_IF_ERROR(RestoreTensors(file, tensors));
+  TensorFile used;
+  SaveTensors(tensors, used);
+  model.id_ = used.Id();
+  return model;
+}
+
+int64_t Model::slice_states() const { return estimate_->slice_states(); }
+
+absl::Status Model::CheckWidth(const Matrix& states) const {
+  if (states.columns == info_.observation_size) return absl::OkStatus();
+  return Invalid("states have ", states.columns, " values each; this model takes ",
+                 info_.observation_size);
+}
+
+std::vector<float> Model::Score(std::span<const float> states) const {
+  if (states.empty()) return {};
+  const SerialInference serial;
+  return ToVector(estimate_->Empowerment(View(states, info_.observation_size)));
+}
+
+absl::StatusOr<std::vector<float>> Model::Empowerment(const Matrix& states,
+                                                      int64_t first_row) const {
+  RETURN_IF_ERROR(CheckWidth(states));
+  std::vector<float> values(states.rows());
+  const int64_t size = slice_states();
+  const int64_t slices = (states.rows() + size - 1) / size;
+  RETURN_IF_ERROR(ParallelFor(slices, AvailableCores(), [&](int64_t slice) {
+    const int64_t first = slice * size;
+    std::ranges::copy(Score(states.Rows(first, std::min(size, states.rows() - first))),
+                      values.begin() + first);
+    return absl::OkStatus();
+  }));
+  RETURN_IF_ERROR(CheckResults(values, 1, first_row));
+  return values;
+}
+
+absl::StatusOr<Matrix> Model::SkillActions(const Matrix& states,
+                                           const std::vector<int64_t>& skills) const {
+  RETURN_IF_ERROR(CheckWidth(states));
+  if (std::ssize(skills) != states.rows()) {
+    return Invalid("there are ", skills.size(), " skills for ", states.rows(), " states");
+  }
+  for (size_t i = 0; i < skills.size(); ++i) {
+    if (skills[i] < 0 || skills[i] >= info_.settings.skills) {
+      return Invalid("skills[", i, "] is ", skills[i], "; this model's go from 0 to ",
+                     info_.settings.skills - 1);
+    }
+  }
+  Matrix result{.columns = info_.action_size};
+  if (skills.empty()) return result;
+  const SerialInference serial;
+  result.values = ToVector(estimate_->SkillActions(View(states), at::tensor(skills)));
+  RETURN_IF_ERROR(CheckResults(result.values, result.columns));
+  return result;
+}
+
+Matrix Model::Cells(const Matrix& states) const {
+  const SerialInference serial;
+  const at::Tensor shares = estimate_->Cells(View(states));
+  return {.columns = shares.size(1), .values = ToVector(shares)};
+}
+
+bool Model::IsOutOfDistribution(std::span<const float> state) const {
+  return !info_.support.Contains(state) || estimate_->Lacks(state);
+}
+
+absl::Status CheckResults(std::span<const float> results, int64_t width, int64_t first_row) {
+  const auto bad = std::ranges::find_if(results, [](float value) { return std::isnan(value); });
+  if (bad == results.end()) return absl::OkStatus();
+  return Invalid("states[", first_row + ((bad - results.begin()) / width),
+                 "] has a value that is not finite or far too large for this model");
+}
+
+}  // namespace empower

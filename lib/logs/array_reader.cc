@@ -1,0 +1,146 @@
+#include "lib/logs/array_reader.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+
+#include "lib/logs/labels.h"
+
+namespace empower {
+namespace {
+
+constexpr int64_t kItemsPerBlock = 1 << 16;
+
+// Fills every `stride`-th of the values from consecutive items.
+template <typename T>
+void Convert(const char* bytes, std::span<double> values, size_t stride) {
+  for (size_t i = 0; i < values.size(); i += stride, bytes += sizeof(T)) {
+    T item;
+    std::memcpy(&item, bytes, sizeof(T));
+    values[i] = static_cast<double>(item);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<ArrayReader> ArrayReader::Open(ArrayLayout layout, ByteSource source,
+                                              std::string name) {
+  ArrayReader reader;
+  reader.layout_ = std::move(layout);
+  reader.source_ = std::move(source);
+  reader.name_ = std::move(name);
+  RETURN_IF_ERROR(Within(reader.name_, reader.Describe()));
+  return reader;
+}
+
+absl::Status ArrayReader::Describe() {
+  static const absl::flat_hash_map<std::string, Converter> kConverters = {
+      {"f2", Convert<_Float16>}, {"f4", Convert<float>},    {"f8", Convert<double>},
+      {"i1", Convert<int8_t>},   {"i2", Convert<int16_t>},  {"i4", Convert<int32_t>},
+      {"i8", Convert<int64_t>},  {"u1", Convert<uint8_t>},  {"u2", Convert<uint16_t>},
+      {"u4", Convert<uint32_t>}, {"u8", Convert<uint64_t>}, {"b1", Convert<uint8_t>}};
+  const auto converter = kConverters.find(layout_.type.empty() ? "" : layout_.type.substr(1));
+  if (converter == kConverters.end()) {
+    return Invalid("the array holds objects, text or records, not plain numbers");
+  }
+  convert_ = converter->second;
+  item_bytes_ = layout_.type.back() - '0';
+
+  if (layout_.shape.empty()) layout_.shape = {1};
+  if (layout_.shape.size() > 2 || rows() < 0) {
+    return Invalid("the shape is (", absl::StrJoin(layout_.shape, ", "),
+                   "); expected (rows, columns). Reshape it, and pass --envs N if it was",
+                   " (steps, N, columns)");
+  }
+  if (columns() < 1 || columns() > kMaxColumns) {
+    return Invalid("there are ", columns(), " columns; the limits are 1 and ", kMaxColumns);
+  }
+  const int64_t stored_rows = (source_.size - layout_.offset) / item_bytes_ / columns();
+  if (rows() > stored_rows) {
+    return absl::DataLossError(
+        absl::StrCat("the header promises ", rows(), " rows, but there are ", stored_rows));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ArrayReader::CheckSize() const {
+  if (rows() * columns() <= kMaxValues) return absl::OkStatus();
+  return Invalid(name_, ": ", rows(), " rows are over the limit of ", kMaxValues, " values");
+}
+
+absl::StatusOr<std::string> ArrayReader::ReadItems(int64_t first, int64_t count) const {
+  std::string bytes(count * item_bytes_, '\0');
+  RETURN_IF_ERROR(source_.read(layout_.offset + (first * item_bytes_), bytes));
+  for (auto item = bytes.begin(); layout_.type[0] == '>' && item != bytes.end();
+       item += item_bytes_) {
+    std::reverse(item, item + item_bytes_);
+  }
+  return bytes;
+}
+
+absl::StatusOr<FloatRows> ArrayReader::Collect(int64_t first, int64_t count, Gaps gaps) const {
+  FloatRows collected(columns(), gaps, first);
+  collected.Reserve(count);
+  // In one block, all of a column-major array is read front to back.
+  const int64_t block_rows = layout_.column_major ? count : kItemsPerBlock / columns();
+  std::vector<double> block;
+  for (int64_t row = first; row < first + count; row += block_rows) {
+    const int64_t length = std::min(block_rows, first + count - row);
+    block.resize(length * columns());
+    // A block is one run of items or, in column-major order, one run for each column.
+    const int64_t runs = layout_.column_major ? columns() : 1;
+    for (int64_t run = 0; run < runs; ++run) {
+      const int64_t start = layout_.column_major ? (run * rows()) + row : row * columns();
+      ASSIGN_OR_RETURN(const std::string bytes, ReadItems(start, std::ssize(block) / runs));
+      convert_(bytes.data(), std::span(block).subspan(run), runs);
+    }
+    RETURN_IF_ERROR(collected.Add(block));
+  }
+  return collected;
+}
+
+absl::StatusOr<Matrix> ArrayReader::Read(int64_t first, int64_t max_rows) const {
+  ASSIGN_OR_RETURN(FloatRows collected,
+                   Within(name_, Collect(first, std::clamp<int64_t>(rows() - first, 0, max_rows),
+                                         Gaps::kRefused)));
+  return collected.Take();
+}
+
+absl::StatusOr<Matrix> ArrayReader::ReadAll(Gaps gaps) const {
+  RETURN_IF_ERROR(CheckSize());
+  ASSIGN_OR_RETURN(FloatRows collected, Within(name_, Collect(0, rows(), gaps)));
+  RETURN_IF_ERROR(Within(name_, collected.CheckPrecision()));
+  return collected.Take();
+}
+
+absl::StatusOr<std::vector<double>> ArrayReader::ReadColumn() const {
+  if (columns() != 1) return Invalid(name_, ": expected one value a row, not ", columns());
+  RETURN_IF_ERROR(CheckSize());
+  ASSIGN_OR_RETURN(const std::string bytes, Within(name_, ReadItems(0, rows())));
+  std::vector<double> values(rows());
+  convert_(bytes.data(), values, 1);
+  return values;
+}
+
+absl::StatusOr<std::vector<int64_t>> ArrayReader::ReadLabels() const {
+  ASSIGN_OR_RETURN(const std::vector<double> values, ReadColumn());
+  // The bytes tell apart whole numbers that a double cannot.
+  ASSIGN_OR_RETURN(const std::string bytes, Within(name_, ReadItems(0, rows())));
+  Labels<std::pair<double, std::string_view>> labels;
+  for (const auto [row, value] : std::views::enumerate(values)) {
+    if (!std::isfinite(value)) return Invalid(name_, ": row ", row, " is ", value);
+    labels.Add({value, std::string_view(bytes).substr(row * item_bytes_, item_bytes_)});
+  }
+  return labels.Take();
+}
+
+std::vector<float> ColumnOrNothing(const ArrayFile& file, const std::string& key, int64_t rows) {
+  const absl::StatusOr<ArrayReader> array = file.OpenArray(key);
+  if (!array.ok() || array->rows() != rows || array->columns() != 1) return {};
+  return array->ReadAll(Gaps::kAllowed).value_or(Matrix()).values;
+}
+
+}  // namespace empower
