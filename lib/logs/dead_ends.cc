@@ -1,11 +1,14 @@
 #include "lib/logs/dead_ends.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
+#include "lib/base/digest.h"
 #include "lib/base/random.h"
 #include "lib/data/moments.h"
 
@@ -108,6 +111,38 @@ bool EndsFollowFromStates(const Dataset& data, const std::vector<int64_t>& episo
          excess > 3 * std::sqrt(chance * (1 - chance) / count);
 }
 
+// Whether discrete states at which these episodes never end should have had a fair share of the
+// ends, going by the episodes' age alone. Neither a time limit nor an operator spares them so.
+bool SomeStatesAreSafe(const Dataset& data, const std::vector<int64_t>& episodes) {
+  constexpr double kLeastExpectedEnds = 10;
+  constexpr double kLeastShare = 0.2;
+  std::map<int64_t, double> ending;  // By age, in steps.
+  for (const int64_t episode : episodes) ++ending[LengthOf(data, episode) - 1];
+  std::vector<double> hazards(ending.rbegin()->first + 1);
+  auto going = static_cast<double>(episodes.size());
+  for (const auto [age, count] : ending) hazards[age] = count / std::exchange(going, going - count);
+
+  struct Ends {
+    double expected = 0;
+    bool seen = false;
+  };
+  absl::flat_hash_map<std::string_view, Ends> by_state;
+  for (const int64_t episode : episodes) {
+    const int64_t length = LengthOf(data, episode);
+    for (int64_t age = 0; age < length; ++age) {
+      Ends& ends =
+          by_state[BytesOf(data.observations.Row(data.episode_ends[episode] - length + age))];
+      ends.expected += hazards[age];
+      ends.seen |= age == length - 1;
+    }
+  }
+  double spared = 0;
+  for (const Ends& ends : by_state | std::views::values) {
+    if (!ends.seen && ends.expected >= kLeastExpectedEnds) spared += ends.expected;
+  }
+  return spared > kLeastShare * static_cast<double>(episodes.size());
+}
+
 }  // namespace
 
 std::vector<Ending> EndingsOf(const Log& log, const std::vector<int64_t>& marked_rows) {
@@ -162,7 +197,11 @@ std::vector<int64_t> FindDeadEnds(Dataset& data, const std::vector<Ending>& endi
   account("as time limits, by their episodes' length");
   std::erase_if(episodes, [&](int64_t i) { return endings[i] == Ending::kSuccess; });
   account("as successes, by their reward or success flag");
-  if (!episodes.empty() && !EndsFollowFromStates(data, episodes, timeouts_apart ? 0.1 : 0.4)) {
+  // Changing goals also spare some states, so that counts only in a log that marks its successes.
+  const bool marks_success =
+      data.rules == Rules::kCurrent && std::ranges::contains(endings, Ending::kSuccess);
+  if (!episodes.empty() && !EndsFollowFromStates(data, episodes, timeouts_apart ? 0.1 : 0.4) &&
+      !(marks_success && SomeStatesAreSafe(data, episodes))) {
     episodes.clear();
   }
   account("as time limits, since other episodes carry on from such states");

@@ -88,19 +88,17 @@ def test_a_number_among_named_actions_is_refused(product, tmp_path):
     assert "line 3, column 'action' is a number, but earlier actions are names" in message
 
 
-@pytest.mark.parametrize("final_states", [True, False])
-def test_frozen_lake_has_none_in_its_holes_and_less_beside_them(product, tmp_path, final_states):
+@pytest.mark.parametrize("lacking", [[], ["next_observations"], ["next_observations", "timeouts"]])
+def test_frozen_lake_has_none_in_its_holes_and_less_beside_them(product, tmp_path, lacking):
     record("FrozenLake-v1", 60_000, 0, tmp_path / "d.npz")
-    if not final_states:
-        log = dict(np.load(tmp_path / "d.npz"))
-        del log["next_observations"]
-        np.savez(tmp_path / "d.npz", **log)
+    log = dict(np.load(tmp_path / "d.npz"))
+    np.savez(tmp_path / "d.npz", **{key: log[key] for key in log if key not in lacking})
     model, result = trained(product, tmp_path / "d.npz")
     values = scores(product, model, np.arange(16)[:, None])
     assert result["trusted"]
     assert result["dead_ends"] > 5000
     assert values[0] > values[6] > 0.1
-    if final_states:
+    if not lacking:
         assert values[[5, 7, 11, 12]].max() < 1e-4
         assert values[15] > 0.1  # The goal ends episodes too, but is no trap.
 
