@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/estimator/cells/evening.h"
 #include "core/estimator/cells/future_cells.h"
 #include "core/estimator/cells/future_heads.h"
 #include "core/estimator/cells/offsets.h"
@@ -74,17 +75,28 @@ TEST(ClusterTest, APlaceGetsItsCentreHoweverRarelyItIsVisited) {
   EXPECT_EQ(variance, 0);
 }
 
-TEST(FutureCellsTest, EveningDrawsAPlaceByTheRootOfItsVisitsAndDropsNoRow) {
+// How often evening lists each of 100 rows, of which the first `apart` lie in a place of their own
+// and the first `moving` take another action than the rest.
+at::Tensor Listings(int64_t apart, int64_t moving) {
   const Dataset data = RandomWalks(1, 101, 0);
-  const at::Tensor rare = at::arange(101) < 10;
-  View(data.observations).copy_(rare.unsqueeze(1));
+  View(data.observations).copy_((at::arange(101) < apart).unsqueeze(1));
+  View(data.actions).copy_((at::arange(101) < moving).unsqueeze(1));
   const TrainingLog log(data, {});
   CellLayout layout{.future_columns = {0}};
   TensorRng rng(0);
   const FutureCells cells = FutureCells::Fit(log, Scaler(2, at::kCPU), 4, layout, rng);
-  const at::Tensor listed = at::bincount(cells.Evened(log).training_rows);
+  return at::bincount(Evened(log, cells, ActionCode(log, Moments::Of(data.actions))).training_rows);
+}
+
+TEST(EveningTest, APlaceIsDrawnByTheRootOfItsVisitsAndNoRowIsDropped) {
+  const at::Tensor listed = Listings(/*apart=*/10, /*moving=*/0);
   EXPECT_TRUE(listed.size(0) == 100 && listed.min().item<int64_t>() > 0);
   EXPECT_NEAR((listed.slice(0, 0, 10).sum() / listed.sum()).item<double>(), 0.25, 0.04);
+}
+
+TEST(EveningTest, AHabitGetsHalfOfItsPlacesDraws) {
+  const at::Tensor listed = Listings(/*apart=*/0, /*moving=*/5);
+  EXPECT_NEAR((listed.slice(0, 0, 5).sum() / listed.sum()).item<double>(), 0.5, 0.04);
 }
 
 TEST(OffsetsTest, OnlyColumnsThatMoveInStepForPartOfTheTimeHaveOne) {

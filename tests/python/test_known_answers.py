@@ -49,7 +49,7 @@ def test_a_future_that_mostly_stands_still_has_no_floor(estimate):
 
 def test_resting_by_choice_keeps_it(estimate):
     _, values = estimate(known_worlds.resting, episodes=1000)
-    assert values["resting"].mean() > 0.7 * values["free"].mean() > 0.5
+    assert values["resting"].mean() > 0.8 * values["free"].mean() > 0.5
 
 
 def test_doors_are_counted_in_nats(estimate):

@@ -7,6 +7,7 @@
 
 #include "core/estimator/cells/cell_graph.h"
 #include "core/estimator/cells/control.h"
+#include "core/estimator/cells/evening.h"
 #include "core/estimator/cells/skill_training.h"
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
@@ -52,7 +53,7 @@ absl::StatusOr<std::unique_ptr<CellTrainer>> CellTrainer::Prepare(const Dataset&
                  .choices = log.choices.size(0)};
   const FutureCells cells = FutureCells::Fit(log, scaler, settings.cells, info.layout, rng);
   const CellGraph graph(log, cells, settings.discount);
-  TrainingLog evened = cells.Evened(log);
+  TrainingLog evened = Evened(log, cells, code);
   const at::Tensor sample = TrainingLog::Draw(log.training_rows, kOffsetRows, rng);
   const Offsets offsets =
       Offsets::Find(cells.Places(log.observations.index_select(0, sample)), rng);
@@ -70,7 +71,8 @@ absl::StatusOr<std::unique_ptr<CellTrainer>> CellTrainer::Resume(const TrainingL
   TensorRng rng(0);
   auto trainer = std::make_unique<CellTrainer>(log, info, CellNetworks(info, rng), rng);
   RETURN_IF_ERROR(RestoreTensors(file, trainer->Tensors()));
-  trainer->log_ = trainer->networks_.skills.cells.Evened(log);
+  const SkillSet& skills = trainer->networks_.skills;
+  trainer->log_ = Evened(log, skills.cells, skills.code);
   return trainer;
 }
 

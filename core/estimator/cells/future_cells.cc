@@ -12,7 +12,6 @@ namespace {
 
 constexpr int64_t kSampleValues = 400'000;
 constexpr int64_t kPointsPerCentre = 16;
-constexpr int64_t kBlockRows = 16'384;
 constexpr int kRounds = 30;
 // A border's variance, in units of a state's around its centre. Sharper ones would count detail
 // that the futures' network cannot follow.
@@ -103,20 +102,6 @@ at::Tensor FutureCells::SharesAt(const at::Tensor& places, const at::Tensor& dea
   }
   // Arithmetic on numbers that are nearly too small for float32 is very slow.
   return at::threshold(logits.softmax(1), 1e-8, 0);
-}
-
-TrainingLog FutureCells::Evened(const TrainingLog& log) const {
-  const at::Tensor own = at::empty_like(log.training_rows);
-  for (int64_t first = 0; first < own.size(0); first += kBlockRows) {
-    const at::Tensor rows = log.training_rows.slice(0, first, first + kBlockRows);
-    own.slice(0, first, first + kBlockRows)
-        .copy_(Shares(log.observations.index_select(0, rows)).argmax(1));
-  }
-  const at::Tensor weights = at::bincount(own).index_select(0, own).rsqrt();
-  TrainingLog evened = log;
-  evened.training_rows = log.training_rows.repeat_interleave(
-      (2 * weights / weights.mean()).round_().clamp_min_(1).to(at::kLong));
-  return evened;
 }
 
 void FutureCells::Name(NamedTensors& tensors) const {

@@ -32,9 +32,6 @@ struct FutureCells {
   at::Tensor Shares(const at::Tensor& observations, const at::Tensor& dead = {}) const;
   // The same for places [rows, columns].
   at::Tensor SharesAt(const at::Tensor& places, const at::Tensor& dead = {}) const;
-  // The log with its training rows repeated, so that a cell is drawn by about the square root of
-  // its visits. Otherwise the networks spend themselves on where the log dwells.
-  TrainingLog Evened(const TrainingLog& log) const;
   int64_t count() const { return centres.size(0); }
 
   void Name(NamedTensors& tensors) const;
