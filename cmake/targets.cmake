@@ -46,6 +46,14 @@ function(empower_library name)
   target_link_libraries(empower_${name} PUBLIC empower_options ${ARGN})
 endfunction()
 
+# empower_multiversioned(<source>...): for sources that choose an instruction set as the program is
+# loaded, which is before TSan has started.
+function(empower_multiversioned)
+  if(EMPOWER_SANITIZERS STREQUAL thread)
+    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)
+  endif()
+endfunction()
+
 # empower_embed(<target> <function> <file>): defines `std::string_view empower::<function>()`, which
 # returns the file's bytes, so that the executable needs no files beside it.
 function(empower_embed target function file)

@@ -3,9 +3,7 @@ empower_library(nn empower_data DNNL::dnnl torch OpenMP::OpenMP_CXX TBB::tbb)
 target_link_options(empower_nn INTERFACE "SHELL:-Wl,--push-state,--no-as-needed -ldnnl -Wl,--pop-state")
 set_source_files_properties(kernels.cc loss_kernels.cc PROPERTIES COMPILE_OPTIONS
   "-O3;-fno-math-errno;-fno-trapping-math;-ffp-contract=fast;-mprefer-vector-width=512")
-if(EMPOWER_SANITIZERS STREQUAL thread) # The instruction set is chosen before TSan has started.
-  set_property(SOURCE kernels.cc loss_kernels.cc APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)
-endif()
+empower_multiversioned(kernels.cc loss_kernels.cc)
 if(TARGET torch_cuda)
   set_source_files_properties(step_runner.cc PROPERTIES COMPILE_DEFINITIONS EMPOWER_CUDA)
 endif()

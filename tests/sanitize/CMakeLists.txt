@@ -6,7 +6,7 @@ target_compile_definitions(empower_sanitizer_support PRIVATE
 
 file(GLOB sources CONFIGURE_DEPENDS ../fuzz/*.cc ../replay/*.cc ../support/*.cc
   ../base/threads_test.cc ../data/*.cc ../estimator/query_queue_test.cc ../learner/*queue_test.cc
-  ../nn/mlp_test.cc ../nn/operations_test.cc)
+  ../nn/mlp_test.cc ../nn/operations_test.cc ../rpc/open_streams_test.cc)
 add_executable(empower_sanitized EXCLUDE_FROM_ALL)
 empower_sources(empower_sanitized ${sources})
 # These sources are linted as part of empower_tests.
