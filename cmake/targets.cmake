@@ -57,7 +57,7 @@ endfunction()
 # empower_embed(<target> <function> <file>): defines `std::string_view empower::<function>()`, which
 # returns the file's bytes, so that the executable needs no files beside it.
 function(empower_embed target function file)
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cc)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.embedded.cc)
   file(CONFIGURE OUTPUT ${source} CONTENT [[
 #include <string_view>
 namespace empower {
