@@ -13,7 +13,7 @@ RUN --mount=type=cache,target=/src/.cache deploy/image/assemble "$DEVICE" /opt/e
 FROM ${BASE_IMAGE}
 # A new volume takes its owner and mode from these folders.
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp empower \
-    && install -d -o empower -g empower /data /models /replay /runs \
+    && install -d -o empower -g empower /data /files /models /replay /runs \
     && install -d -o empower -g empower -m 750 /secrets
 COPY --from=build /opt/empower /opt/empower
 # Some clusters mount NVIDIA's driver at that library path.

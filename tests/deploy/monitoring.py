@@ -34,6 +34,18 @@ def check_every_panel_has_data(network, since):
     assert not history(network, 'ALERTS{alertstate="firing"}', since)
 
 
+def metrics(network, container, secrets):
+    login = "any:" + (secrets / "metrics.token").read_text()
+    url = f"http://{container.address}:9100/metrics"
+    return network.run("curl", "--fail", "--user", login, url)
+
+
+def skill_calls(network, estimator, secrets):
+    lines = metrics(network, estimator, secrets).splitlines()
+    words = ("empower_rpc_calls_total", "GetSkillActions", '"OK"')
+    return sum(float(line.split()[-1]) for line in lines if all(word in line for word in words))
+
+
 def query(network, address, secrets):
     """Ê of one state, asked as docs/deploy.md says."""
     token = (secrets / "query.token").read_text()

@@ -7,8 +7,9 @@ import time
 import pytest
 
 from containers import Container, volume
-from monitoring import check_every_panel_has_data, history, query
+from monitoring import check_every_panel_has_data, history, metrics, query, skill_calls
 from shell import REPOSITORY, SMALL_SETTINGS, run, until
+from worlds import SKILL_SETTINGS, WORLDS, provide_files
 
 MODEL = str(REPOSITORY / "tests/fixtures/v1/model.safetensors")
 SERVE = ["deploy/compose.serve.yaml"]
@@ -41,9 +42,11 @@ class Project:
         scratch = self.network.folder / f"tmp{len(self.network.containers)}"
         mounts += [(volume(scratch), target, True) for target in service.get("tmpfs", [])]
         user = {"prometheus": "65534", "grafana": "472"}.get(name, "10001")
-        return Container(
+        container = Container(
             self.network, self.image, name, mounts, user, *service.get("group_add", [user])
         )
+        container.environment |= service.get("environment", {})
+        return container
 
     def start(self, name):
         service = self.services[name]
@@ -97,10 +100,7 @@ def test_up_finishes_a_run_that_prometheus_sees(network, image, tmp_path):
     until("steps", lambda: sum(history(network, "empower_actor_env_steps_total", since)))
     assert query(network, estimator.address, secrets) >= 0
     for container in (actors[0], learner, replay, estimator):
-        login = "any:" + (secrets / "metrics.token").read_text()
-        page = network.run(
-            "curl", "--fail", "--user", login, f"http://{container.address}:9100/metrics"
-        )
+        page = metrics(network, container, secrets)
         own = [line for line in page.splitlines(keepends=True) if "empower_" in line]
         assert len(own) > 20
         run("promtool", "check", "metrics", input="".join(own))
@@ -129,6 +129,23 @@ def test_up_finishes_a_run_that_prometheus_sees(network, image, tmp_path):
     again[0].ends_well(60)
     for container in (again[1], replay, estimator):
         container.stop()
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_up_follows_skills_in_a_world_that_needs_files(network, image, tmp_path, world):
+    (tmp_path / "settings.yaml").write_text(SKILL_SETTINGS)
+    variables = {
+        "EMPOWER_ENV": provide_files(world, tmp_path / "files", "/files"),
+        "EMPOWER_FILES": str(tmp_path / "files"),
+        "EMPOWER_SETTINGS": str(tmp_path / "settings.yaml"),
+    }
+    project = Project(network, image, services_of([], **variables))
+    project.complete("secrets")
+    project.complete("data")
+    estimator, _, actor, _ = map(project.start, ["estimator", "replay", "actor", "learner"])
+    actor.ends_well()
+    until("the summary", (tmp_path / "volumes/runs/run/summary.json").exists, 30)
+    assert skill_calls(network, estimator, tmp_path / "volumes/secrets") > 0
 
 
 def test_the_users_own_data_is_checked_and_never_replaced(network, image):

@@ -10,8 +10,9 @@ import pytest
 import yaml
 
 from containers import HUB, Container, volume
-from monitoring import check_every_panel_has_data, query
+from monitoring import check_every_panel_has_data, metrics, query, skill_calls
 from shell import SMALL_SETTINGS, run, until
+from worlds import SKILL_SETTINGS, WORLDS, provide_files
 
 SETUPS = ["base", "overlays/gpu", "overlays/serve-only", "overlays/single-node"]
 COMPONENT = "app.kubernetes.io/component"
@@ -224,17 +225,23 @@ class Kubelet:
         url = f"http://{container.address}:{port}{get['path']}"
         return subprocess.run([*curl, url], capture_output=True).returncode == 0
 
+    def secrets(self):
+        """A folder of all the Secret's files."""
+        data = self.data("secret", "empower")
+        return self.folder("client", {k: base64.b64decode(v).decode() for k, v in data.items()})
+
+
+def apply_base(kubectl, repository, env, settings):
+    objects = render(repository, "base")
+    for data in (o["data"] for o in objects if o["kind"] == "ConfigMap"):
+        data |= {k: v for k, v in {"ENV": env, "settings.yaml": settings}.items() if k in data}
+    kubectl("apply", "--warnings-as-errors", "-f", "-", input=yaml.dump_all(objects))
+    return objects
+
 
 def test_the_pods_of_the_base_finish_a_run(network, image, kubectl, repository, tmp_path):
     since = time.time()
-    objects = render(repository, "base")
-    for data in (o["data"] for o in objects if o["kind"] == "ConfigMap"):
-        data |= {
-            k: v
-            for k, v in {"ENV": "pointmaze-medium", "settings.yaml": SMALL_SETTINGS}.items()
-            if k in data
-        }
-    kubectl("apply", "--warnings-as-errors", "-f", "-", input=yaml.dump_all(objects))
+    objects = apply_base(kubectl, repository, "pointmaze-medium", SMALL_SETTINGS)
     kubelet = Kubelet(network, image, kubectl, objects)
     kubelet.start("secrets").ends_well()
     first = kubelet.data("secret", "empower")
@@ -265,12 +272,30 @@ def test_the_pods_of_the_base_finish_a_run(network, image, kubectl, repository, 
     assert (tmp_path / "claims/runs/run/summary.json").exists()
     assert kubelet.passes(learner, "livenessProbe")
     check_every_panel_has_data(network, since)
-    secrets = kubelet.folder(
-        "client", {key: base64.b64decode(text).decode() for key, text in first.items()}
-    )
+    secrets = kubelet.secrets()
     for estimator in estimators:  # Replay has used both.
-        login = "any:" + (secrets / "metrics.token").read_text()
-        page = network.run("curl", "--user", login, f"http://{estimator.address}:9100/metrics")
+        page = metrics(network, estimator, secrets)
         assert re.search("^empower_estimator_states_total [1-9]", page, re.MULTILINE)
         assert query(network, estimator.address, secrets) >= 0
         estimator.stop()
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_the_pods_follow_skills_in_a_world_that_needs_files(
+    network, image, kubectl, repository, tmp_path, world
+):
+    shared = volume(tmp_path / "claims/shared")
+    env = provide_files(world, shared / "incoming", "/shared/files")
+    kubelet = Kubelet(network, image, kubectl, apply_base(kubectl, repository, env, SKILL_SETTINGS))
+    kubelet.start("secrets").ends_well()
+    data = kubelet.start("trainer", "initContainers")
+    with pytest.raises(subprocess.TimeoutExpired):
+        data.process.wait(3)
+    (shared / "incoming").rename(shared / "files")
+    data.ends_well()
+    kubelet.start("trainer")
+    kubelet.start("estimator", "initContainers").ends_well()
+    estimator, _, _, actor = map(kubelet.start, ["estimator", "replay", "learner", "actor"])
+    actor.ends_well()
+    until("the summary", (tmp_path / "claims/runs/run/summary.json").exists, 30)
+    assert skill_calls(network, estimator, kubelet.secrets()) > 0
