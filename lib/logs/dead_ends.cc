@@ -1,6 +1,7 @@
 #include "lib/logs/dead_ends.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -111,36 +112,24 @@ bool EndsFollowFromStates(const Dataset& data, const std::vector<int64_t>& episo
          excess > 3 * std::sqrt(chance * (1 - chance) / count);
 }
 
-// Whether discrete states at which these episodes never end should have had a fair share of the
-// ends, going by the episodes' age alone. Neither a time limit nor an operator spares them so.
+// Whether many of these episodes end one step after a discrete state at which none ends, although
+// others end at that age. A time limit or an operator would have stopped some there too.
 bool SomeStatesAreSafe(const Dataset& data, const std::vector<int64_t>& episodes) {
-  constexpr double kLeastExpectedEnds = 10;
-  constexpr double kLeastShare = 0.2;
-  std::map<int64_t, double> ending;  // By age, in steps.
-  for (const int64_t episode : episodes) ++ending[LengthOf(data, episode) - 1];
-  std::vector<double> hazards(ending.rbegin()->first + 1);
-  auto going = static_cast<double>(episodes.size());
-  for (const auto [age, count] : ending) hazards[age] = count / std::exchange(going, going - count);
-
-  struct Ends {
-    double expected = 0;
-    bool seen = false;
+  constexpr int64_t kLeastVisits = 10;
+  const auto state = [&](int64_t episode, int64_t rows_before_last) {
+    return BytesOf(data.observations.Row(data.episode_ends[episode] - 1 - rows_before_last));
   };
-  absl::flat_hash_map<std::string_view, Ends> by_state;
+  absl::flat_hash_set<int64_t> lengths;
+  for (const int64_t episode : episodes) lengths.insert(LengthOf(data, episode));
+  absl::flat_hash_map<std::string_view, int64_t> visits;
   for (const int64_t episode : episodes) {
-    const int64_t length = LengthOf(data, episode);
-    for (int64_t age = 0; age < length; ++age) {
-      Ends& ends =
-          by_state[BytesOf(data.observations.Row(data.episode_ends[episode] - length + age))];
-      ends.expected += hazards[age];
-      ends.seen |= age == length - 1;
-    }
+    if (lengths.contains(LengthOf(data, episode) - 1)) ++visits[state(episode, 1)];
   }
-  double spared = 0;
-  for (const Ends& ends : by_state | std::views::values) {
-    if (!ends.seen && ends.expected >= kLeastExpectedEnds) spared += ends.expected;
-  }
-  return spared > kLeastShare * static_cast<double>(episodes.size());
+  for (const int64_t episode : episodes) visits.erase(state(episode, 0));
+  int64_t spared = 0;
+  for (const int64_t count : visits | std::views::values)
+    spared += count >= kLeastVisits ? count : 0;
+  return 4 * spared > std::ssize(episodes);
 }
 
 }  // namespace

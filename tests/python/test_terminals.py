@@ -60,14 +60,17 @@ def test_a_time_limit_is_no_dead_end(inspect, lengths, idle_timeouts):
     assert "as time limits" in notes
 
 
-def test_short_discrete_walks_that_are_stopped_at_random_have_no_dead_end(inspect):
-    """The start and its neighbours are never last, but only since they come early."""
+@pytest.mark.parametrize("horizons", [[(5, 15)], [(5, 15), (50, 150)]])
+def test_discrete_walks_that_are_stopped_at_random_have_no_dead_end(inspect, horizons):
+    """Each task has states of its own, of which some are never last only since they come early."""
     rng = np.random.default_rng(0)
-    moves = [rng.choice([1, 2], (length, 1)) for length in rng.integers(5, 15, 3000)]
+    tasks = rng.integers(len(horizons), size=3000)
+    moves = [rng.choice([1, 2], (rng.integers(*horizons[task]), 1)) for task in tasks]
+    walks = [1000 * task + each.cumsum(0) - each for task, each in zip(tasks, moves, strict=True)]
     actions, ends = np.concatenate(moves), np.cumsum([len(each) for each in moves]) - 1
     rows = np.arange(len(actions))
     log = {
-        "observations": np.concatenate([each.cumsum(0) - each for each in moves]),
+        "observations": np.concatenate(walks),
         "actions": actions,
         "done": np.isin(rows, ends),
         "is_success": np.isin(rows, ends[:100]),
