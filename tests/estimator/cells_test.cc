@@ -75,12 +75,8 @@ TEST(ClusterTest, APlaceGetsItsCentreHoweverRarelyItIsVisited) {
   EXPECT_EQ(variance, 0);
 }
 
-// How often evening lists each of 100 rows, of which the first `apart` lie in a place of their own
-// and the first `moving` take another action than the rest.
-at::Tensor Listings(int64_t apart, int64_t moving) {
-  const Dataset data = RandomWalks(1, 101, 0);
-  View(data.observations).copy_((at::arange(101) < apart).unsqueeze(1));
-  View(data.actions).copy_((at::arange(101) < moving).unsqueeze(1));
+// How often evening lists each row.
+at::Tensor Listings(const Dataset& data) {
   const TrainingLog log(data, {});
   CellLayout layout{.future_columns = {0}};
   TensorRng rng(0);
@@ -89,14 +85,27 @@ at::Tensor Listings(int64_t apart, int64_t moving) {
 }
 
 TEST(EveningTest, APlaceIsDrawnByTheRootOfItsVisitsAndNoRowIsDropped) {
-  const at::Tensor listed = Listings(/*apart=*/10, /*moving=*/0);
+  const Dataset data = RandomWalks(1, 101, 0);
+  View(data.observations).copy_((at::arange(101) < 10).unsqueeze(1));
+  const at::Tensor listed = Listings(data);
   EXPECT_TRUE(listed.size(0) == 100 && listed.min().item<int64_t>() > 0);
   EXPECT_NEAR((listed.slice(0, 0, 10).sum() / listed.sum()).item<double>(), 0.25, 0.04);
 }
 
 TEST(EveningTest, AHabitGetsHalfOfItsPlacesDraws) {
-  const at::Tensor listed = Listings(/*apart=*/0, /*moving=*/5);
+  const Dataset data = RandomWalks(1, 101, 0);
+  View(data.observations).zero_();
+  View(data.actions).copy_((at::arange(101) < 5).unsqueeze(1));
+  const at::Tensor listed = Listings(data);
   EXPECT_NEAR((listed.slice(0, 0, 5).sum() / listed.sum()).item<double>(), 0.5, 0.04);
+}
+
+TEST(EveningTest, ManyDiscreteActionsOfEqualUseHaveNoHabit) {
+  const Dataset data = RandomWalks(1, 181, 0);
+  View(data.observations).zero_();
+  View(data.actions).copy_(at::arange(181).remainder(60).unsqueeze(1));
+  const at::Tensor listed = Listings(data);
+  EXPECT_EQ(listed.min().item<int64_t>(), listed.max().item<int64_t>());
 }
 
 TEST(OffsetsTest, OnlyColumnsThatMoveInStepForPartOfTheTimeHaveOne) {

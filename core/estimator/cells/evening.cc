@@ -23,7 +23,8 @@ TrainingLog Evened(const TrainingLog& log, const FutureCells& cells, const Actio
   };
   TensorRng rng(0);  // A resumed training must find the same kinds.
   const at::Tensor sample = TrainingLog::Draw(log.training_rows, kClusteredActions, rng);
-  const at::Tensor kinds = Cluster(actions(sample), kActionKinds, rng).first;
+  const at::Tensor kinds =
+      code.discrete() ? at::eye(code.size()) : Cluster(actions(sample), kActionKinds, rng).first;
 
   const at::Tensor cell = at::empty_like(log.training_rows);
   const at::Tensor kind = at::empty_like(log.training_rows);
@@ -37,7 +38,7 @@ TrainingLog Evened(const TrainingLog& log, const FutureCells& cells, const Actio
   }
 
   const at::Tensor visits = Multiplicity(cell);
-  const at::Tensor share = Multiplicity((cell * kActionKinds) + kind) / visits;
+  const at::Tensor share = Multiplicity((cell * kinds.size(0)) + kind) / visits;
   // The share of the row's cell that its habit takes, or a half if it has none.
   const at::Tensor habit =
       at::full({cells.count()}, 0.5).scatter_reduce_(0, cell, share, "amax").index_select(0, cell);

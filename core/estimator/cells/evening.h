@@ -7,8 +7,9 @@
 namespace empower {
 
 // The log with its training rows repeated, so that a cell is drawn by about the square root of its
-// visits, and no one kind of action fills more than half of a cell's draws. Otherwise the networks
-// spend themselves on where the log dwells, and skills copy a habit such as resting.
+// visits. Where one kind of action fills most of a cell's rows, the others are repeated further, up
+// to half of its draws. Otherwise the networks spend themselves on where the log dwells, and skills
+// copy a habit such as resting.
 TrainingLog Evened(const TrainingLog& log, const FutureCells& cells, const ActionCode& code);
 
 }  // namespace empower
