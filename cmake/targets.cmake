@@ -21,7 +21,7 @@ if(EMPOWER_SANITIZERS)
 endif()
 
 # Parsing LibTorch's and gRPC's headers is most of the work of compiling and linting, so a folder's
-# sources are compiled as one. Names that are local to a file must be unique in its folder.
+# sources are compiled as one. Names that are local to a file must not clash in its folder.
 option(EMPOWER_UNITY "Compile each folder as one translation unit" ON)
 
 # empower_sources(<target> <source>...): adds sources, given by absolute paths.
