@@ -10,27 +10,29 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
-find_package(absl CONFIG REQUIRED)
-find_package(Protobuf CONFIG REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
-find_package(Torch CONFIG REQUIRED)
-find_package(dnnl CONFIG REQUIRED)
-find_package(TBB CONFIG REQUIRED)
-find_package(mujoco CONFIG REQUIRED)
-find_package(prometheus-cpp CONFIG REQUIRED)
-find_package(re2 CONFIG REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
-find_package(yaml-cpp CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
-find_package(indicators CONFIG REQUIRED)
-find_package(HighFive CONFIG REQUIRED)
-find_package(CURL REQUIRED)
+option(EMPOWER_CORE_ONLY "Only the estimator and the methods, with their tests and timings" OFF)
+
+foreach(package absl dnnl indicators nlohmann_json re2 TBB Torch yaml-cpp)
+  find_package(${package} CONFIG REQUIRED)
+endforeach()
 find_package(OpenMP REQUIRED)
 find_package(OpenSSL REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
-find_library(CAIRO_LIBRARY cairo REQUIRED)
+set(folders lib/base lib/data lib/nn lib/agents core/estimator core/methods)
+
+if(NOT EMPOWER_CORE_ONLY)
+  foreach(package Protobuf gRPC CLI11 HighFive mujoco prometheus-cpp SQLiteCpp)
+    find_package(${package} CONFIG REQUIRED)
+  endforeach()
+  find_package(CURL REQUIRED)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+  find_library(CAIRO_LIBRARY cairo REQUIRED)
+  find_path(BOOST_HEADERS boost/math/distributions.hpp REQUIRED)
+  list(APPEND folders
+    lib/logs lib/envs lib/collect lib/analysis lib/report core/replay core/run
+    proto services/rpc services/estimator services/replay services/learner services/actor
+    app cli clients/cpp)
+endif()
 
 set(least_gcc 16)
 if(TARGET torch_cuda) # LibTorch's CMake files run nvcc, which does not accept GCC 16.
@@ -42,12 +44,7 @@ endif()
 
 include(cmake/targets.cmake)
 
-foreach(folder
-    proto
-    lib/base lib/data lib/logs lib/envs lib/nn lib/agents lib/collect lib/analysis lib/report lib/rpc
-    core/estimator
-    services/estimator services/replay services/learner services/actor
-    cli clients/cpp)
+foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
 

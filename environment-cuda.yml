@@ -32,7 +32,8 @@ dependencies:
   - hdf5=2.2.0
   - highfive=3.3.0
   - libcurl=8
-  - libsqlite=3.54.1
+  - libsqlite=3.54.1 # ./run adds sqlitecpp=3.3.3 without its dependencies, which pin an older gtest.
+  - libboost-headers=1.91
   - onednn=3.13
   - openssl=3.6
   - re2=2025.11.05

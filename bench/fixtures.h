@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/settings.h"
+#include "app/settings.h"
 #include "core/estimator/model.h"
 #include "lib/data/dataset.h"
 

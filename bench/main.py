@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import endurance
+import lockstep
 import ratios
 import stages
 import whole
@@ -24,7 +25,7 @@ GROUPS = {
         "soak": endurance.soak,
     },
 }
-PARTS = GROUPS["speed"] | GROUPS["endurance"]
+PARTS = GROUPS["speed"] | GROUPS["endurance"] | {"lockstep": lockstep.main}
 
 parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
 parser.add_argument("program", help=argparse.SUPPRESS)
@@ -34,7 +35,7 @@ parser.add_argument(
     choices=[*GROUPS, *PARTS],
     metavar="PART",
     help="; ".join(f"{group} is {', '.join(parts)}" for group, parts in GROUPS.items())
-    + " (default: speed)",
+    + "; lockstep is in neither (default: speed)",
 )
 flags = parser.parse_args()
 for wanted in flags.parts or ["speed"]:

@@ -8,9 +8,9 @@
 
 #include "bench/fixtures.h"
 #include "empower/v1/estimator.grpc.pb.h"
-#include "lib/rpc/client.h"
-#include "lib/rpc/repeated.h"
 #include "services/estimator/service.h"
+#include "services/rpc/client.h"
+#include "services/rpc/repeated.h"
 
 namespace empower {
 namespace {

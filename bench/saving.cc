@@ -4,33 +4,33 @@
 
 #include <cmath>
 
+#include "app/runs/run_folder.h"
 #include "bench/fixtures.h"
+#include "core/methods/agent.h"
 #include "lib/base/random.h"
-#include "services/learner/methods/agent.h"
-#include "services/learner/run_folder.h"
 
 namespace empower {
 namespace {
 
-RunJob Job() {
-  return {.world = FindWorld("antmaze-medium").value(),
-          .out = fs::temp_directory_path() / absl::StrCat("empower-bench-", getpid())};
-}
+RunJob Job() { return {.world = FindWorld("antmaze-medium").value()}; }
+
+fs::path Folder() { return fs::temp_directory_path() / absl::StrCat("empower-bench-", getpid()); }
 
 // The argument multiplies the number of weights.
 void SavingCheckpoint(benchmark::State& state) {
   RunJob job = Job();
   job.learner.width =
       std::lround(static_cast<double>(job.learner.width) * std::sqrt(state.range(0)));
-  const std::unique_ptr<Agent> agent =
-      NewAgent(job.learner, job.policy_spec(), Moments::Of(AntData().observations), TensorRng(0));
+  const std::unique_ptr<Agent> agent = job.learner.chosen().NewAgent(
+      job.learner, job.ProblemOn({.observations = Moments::Of(AntData().observations)}),
+      TensorRng(0));
   while (state.KeepRunning()) {
     TensorFile file;
     SaveTensors(agent->Tensors(), file);
     ABSL_CHECK(file.IsFinite());
-    ABSL_CHECK_OK(RunFolder(job.out).checkpoint().Save(file));
+    ABSL_CHECK_OK(RunFolder(Folder()).checkpoint().Save(file));
   }
-  fs::remove_all(job.out);
+  fs::remove_all(Folder());
 }
 BENCHMARK(SavingCheckpoint)->Arg(1)->Arg(10)->UseRealTime();
 
@@ -47,8 +47,8 @@ void SavingReport(benchmark::State& state) {
   }
   History history;
   history.Record({{"success", 0}});
-  while (state.KeepRunning()) ABSL_CHECK_OK(RunFolder(job.out).Finish(job, history, last));
-  fs::remove_all(job.out);
+  while (state.KeepRunning()) ABSL_CHECK_OK(RunFolder(Folder()).Finish(job, history, last));
+  fs::remove_all(Folder());
 }
 BENCHMARK(SavingReport)->Arg(1)->Arg(10)->UseRealTime();
 

@@ -1,36 +1,30 @@
+// What can run on a GPU, on random data of the ant's sizes. It needs only the core.
+
 #include <ATen/ATen.h>
 #include <absl/log/absl_check.h>
-#include <benchmark/benchmark.h>
 
-#include "bench/fixtures.h"
-#include "core/estimator/cells/cell_trainer.h"
+#include "bench/time_updates.h"
 #include "core/estimator/gaussian/trainer.h"
-#include "lib/base/random.h"
+#include "core/methods/agent.h"
 #include "lib/base/threads.h"
 #include "lib/nn/kernels.h"
-#include "services/learner/methods/agent.h"
-#include "services/learner/run_job.h"
 
 namespace empower {
+
+// configs/paper.yaml, embedded by the build.
+std::string_view PaperYaml();
+
 namespace {
 
-// Random actions and resets included, on one core, as bench/baselines/simulators.py times OGBench.
-void EnvironmentStep(benchmark::State& state, const std::string& env) {
-  const World& world = *FindWorld(env).value();
-  const std::unique_ptr<GoalTask> task = world.NewTask("ogbench").value();
-  Rng rng(0);
-  std::vector<float> action(world.spec().action_size);
-  task->Reset(0);
-  for (uint64_t episode = 1; state.KeepRunning();) {
-    for (float& value : action) value = static_cast<float>(rng.Uniform(-1, 1));
-    if (task->Step(action).ended()) task->Reset(episode++);
-  }
-  state.SetItemsProcessed(state.iterations());
+constexpr int64_t kObservationSize = 29;
+constexpr int64_t kActionSize = 8;
+
+template <typename Settings>
+Settings GaussianPreset(const std::string& name) {
+  SettingValues values = ParseSettings(std::string(name == "paper" ? PaperYaml() : "")).value();
+  values.merge(GaussianDefaults());
+  return SettingsFrom<Settings>(values).value();
 }
-BENCHMARK_CAPTURE(EnvironmentStep, ant, "antmaze-medium");
-BENCHMARK_CAPTURE(EnvironmentStep, point, "pointmaze-medium");
-BENCHMARK_CAPTURE(EnvironmentStep, soccer, "antsoccer-arena");
-BENCHMARK_CAPTURE(EnvironmentStep, cube, "cube-single");
 
 // What all cores can multiply, each working on its own matrices in its own cache.
 void MatrixRate(benchmark::State& state) {
@@ -52,39 +46,32 @@ void MatrixRate(benchmark::State& state) {
 }
 BENCHMARK(MatrixRate)->UseRealTime();
 
-// A GPU is not waited for at each update, so `finish` is called within the last one's time.
-void TimeUpdates(benchmark::State& state, const std::function<void(int64_t)>& update,
-                 const std::function<void()>& finish) {
-  constexpr int64_t kWarmUps = 5;
-  for (int64_t number = 0; number < kWarmUps; ++number) update(number);
-  finish();
-  for (int64_t done = 1; state.KeepRunning(); ++done) {
-    update(kWarmUps + done);
-    if (done == state.max_iterations) finish();
-  }
-}
-
 void EstimatorUpdate(benchmark::State& state, const std::string& preset) {
-  ModelInfo info = BareModel(preset).info();
-  std::unique_ptr<EstimateTrainer> trainer;
-  if (info.settings.is_gaussian()) {
-    trainer = std::make_unique<GaussianTrainer>(info, AntData(),
-                                                TensorRng(0, ChooseDevice("auto").value()));
-  } else {
-    trainer = CellTrainer::Prepare(AntData(), TrainingLog(AntData(), info), info, {}).value();
-  }
+  constexpr int64_t kRows = 12'000;
+  TensorRng rng(0);
+  const Dataset data{
+      .observations = {.columns = kObservationSize,
+                       .values = ToVector(rng.Normal({kRows, kObservationSize}))},
+      .actions = {.columns = kActionSize, .values = ToVector(rng.Uniform({kRows, kActionSize}))},
+      .episode_ends = {kRows}};
+  ModelInfo info{.settings = GaussianPreset<EstimatorSettings>(preset),
+                 .observation_size = kObservationSize,
+                 .action_size = kActionSize,
+                 .position_columns = {0, 1}};
+  info.settings.behaviour_updates = 1;
+  GaussianTrainer trainer(info, data, TensorRng(0, ChooseDevice("auto").value()));
   TrainingThreads threads(0);
   TimeUpdates(
-      state, [&](int64_t number) { trainer->Update(number, threads); },
-      [&] { trainer->LastLosses(); });
+      state, [&](int64_t number) { trainer.Update(number, threads); },
+      [&] { trainer.LastLosses(); });
 }
-BENCHMARK_CAPTURE(EstimatorUpdate, fast, "fast")->UseRealTime();
 BENCHMARK_CAPTURE(EstimatorUpdate, gaussian, "gaussian")->UseRealTime();
 BENCHMARK_CAPTURE(EstimatorUpdate, paper, "paper")->UseRealTime();
 
 // The floating-point operations in the products that an update cannot do without.
 int64_t ProductFlops(const Agent& agent, const LearnerSettings& settings) {
-  int64_t per_row = 3 * settings.critic_heads * settings.batch_size * settings.embedding_size;
+  const Crl& crl = settings.of<Crl>();
+  int64_t per_row = 3 * crl.critic_heads * settings.batch_size * crl.embedding_size;
   for (const auto& [name, weight] : agent.Tensors()) {
     if (!name.ends_with(".weight") || name.starts_with("averaged")) continue;
     // Forward, the weights' gradient and, past the first layer, the inputs' gradient.
@@ -99,21 +86,27 @@ int64_t ProductFlops(const Agent& agent, const LearnerSettings& settings) {
 }
 
 void LearnerUpdate(benchmark::State& state, const std::string& preset) {
-  const RunJob job{.world = FindWorld("antmaze-medium").value(),
-                   .learner = Preset(preset).learner,
-                   .run = Preset(preset).run};
+  const auto settings = GaussianPreset<LearnerSettings>(preset);
+  const PolicySpec policy{
+      .observation_size = kObservationSize,
+      .action_size = kActionSize,
+      .position_columns = {0, 1},
+      .goal_columns = AllColumns(settings.goal == "position" ? 2 : kObservationSize),
+      .position_octaves = settings.position_octaves,
+      .width = settings.width,
+      .depth = settings.depth};
+  TensorRng rng(0);
+  const int64_t rows = settings.batch_size;
+  const AgentBatch batch{
+      .fields = {{"observations", rng.Normal({rows, kObservationSize})},
+                 {"actions", rng.Uniform({rows, kActionSize})},
+                 {"goals", rng.Normal({rows, 2 * std::ssize(policy.goal_columns)})},
+                 {"bonus_targets", rng.Uniform({rows, 1})}}};
+  const Moments moments = Moments::Of(
+      {.columns = kObservationSize, .values = ToVector(batch.fields.at("observations"))});
   const std::unique_ptr<Agent> agent =
-      NewAgent(job.learner, job.policy_spec(), Moments::Of(AntData().observations),
-               TensorRng(0, ChooseDevice("auto").value()));
-  const int64_t rows = job.learner.batch_size;
-  const at::Tensor observations = View(AntData().observations);
-  const at::Tensor goals =
-      Columns(observations.narrow(0, 50, rows), job.policy_spec().goal_columns);
-  const AgentBatch batch{.observations = observations.narrow(0, 0, rows),
-                         .actions = View(AntData().actions).narrow(0, 0, rows),
-                         .critic_goals = goals,
-                         .actor_goals = goals,
-                         .bonus_targets = TensorRng(0).Uniform({rows})};
+      settings.chosen().NewAgent(settings, {.policy = policy, .observations = moments},
+                                 TensorRng(0, ChooseDevice("auto").value()));
   TrainingThreads threads(0);
   TimeUpdates(
       state,
@@ -121,7 +114,7 @@ void LearnerUpdate(benchmark::State& state, const std::string& preset) {
         agent->Update(batch, {.seed = static_cast<uint64_t>(number)}, threads);
       },
       [&] { agent->TakeMeans(); });
-  state.SetItemsProcessed(state.iterations() * ProductFlops(*agent, job.learner));
+  state.SetItemsProcessed(state.iterations() * ProductFlops(*agent, settings));
 }
 BENCHMARK_CAPTURE(LearnerUpdate, fast, "fast")->UseRealTime();
 BENCHMARK_CAPTURE(LearnerUpdate, paper, "paper")->UseRealTime();

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <map>
 
+#include "app/runs/process.h"
 #include "lib/base/files.h"
 #include "lib/base/names.h"
 #include "lib/base/settings.h"
@@ -18,7 +19,7 @@ int Conclude(const absl::StatusOr<Result>& result, bool as_json) {
   }
   if (!result.ok()) {
     std::cerr << "error: " << result.status().message() << '\n';
-    return 1;
+    return std::cerr ? 1 : kUnwrittenError;
   }
   if (std::cout << (as_json ? result->json + "\n" : result->text) << std::flush) return 0;
   std::cerr << "error: cannot write to standard output\n";
@@ -103,13 +104,7 @@ void Flags::Overwrite(bool& overwrite) {
   Switch("--overwrite", overwrite, "Start afresh, replacing what --out holds");
 }
 
-absl::Status RunStage(const Command& command, const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(const Result result, command.Run(stop));
-  std::cerr << result.text;
-  return absl::OkStatus();
-}
-
-int RunCommandLine(const std::vector<CommandEntry>& commands, int argc, char** argv,
+int RunCommandLine(const std::vector<Command>& commands, int argc, char** argv,
                    const std::stop_token& stop) {
   CLI::App app("Estimates empowerment from reward-free logs, and explores with it.", "empower");
   app.set_version_flag("--version", EMPOWER_VERSION);
@@ -118,21 +113,22 @@ int RunCommandLine(const std::vector<CommandEntry>& commands, int argc, char** a
   absl::Status files;
   std::map<std::string, CLI::App*> groups = {{"", app.require_subcommand(1)}};
   std::vector<std::string> names;
-  for (const auto& [name, help, command] : commands) {
+  for (const Command& command : commands) {
+    const std::string& name = command.name;
     const size_t space = name.find(' ');
     const bool nested = space != std::string::npos;
     CLI::App* sub = groups.at(nested ? name.substr(0, space) : "")
-                        ->add_subcommand(nested ? name.substr(space + 1) : name, help);
+                        ->add_subcommand(nested ? name.substr(space + 1) : name, command.help);
     if (!nested) names.push_back(name);
-    if (command == nullptr) {
+    if (command.run == nullptr) {
       groups[name] = sub->require_subcommand(1);
       continue;
     }
     Flags flags(*sub);
-    command->Declare(flags);
-    if (command->has_json()) flags.Switch("--json", as_json, "Print the result as JSON");
+    command.declare(flags);
+    if (command.has_json) flags.Switch("--json", as_json, "Print the result as JSON");
     sub->callback([&, sub] {
-      chosen = command.get();
+      chosen = &command;
       files = CheckFilesDiffer(*sub);
     });
   }
@@ -150,7 +146,7 @@ int RunCommandLine(const std::vector<CommandEntry>& commands, int argc, char** a
   if (!files.ok()) return Conclude(files, false);
 
   absl::StatusOr<Result> result;
-  const absl::Status status = Catching([&] { return (result = chosen->Run(stop)).status(); });
+  const absl::Status status = Catching([&] { return (result = chosen->run(stop)).status(); });
   return Conclude(status.ok() ? result : status, as_json);
 }
 

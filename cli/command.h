@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
-#include "lib/base/status.h"
+#include "app/result.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -39,35 +39,18 @@ class Flags {
   CLI::App& app_;
 };
 
-// What a command found: named values for --json, and the same for people.
-struct Result {
-  std::string json;
-  std::string text;
-};
-
-class Command {
- public:
-  virtual ~Command() = default;
-
-  virtual void Declare(Flags& flags) = 0;
-  // Progress goes to stderr. The caller prints the result.
-  virtual absl::StatusOr<Result> Run(const std::stop_token& stop) const = 0;
-  // Whether --json applies.
-  virtual bool has_json() const { return true; }
-};
-
-// Runs a command as a part of another, with its result on stderr.
-absl::Status RunStage(const Command& command, const std::stop_token& stop);
-
-struct CommandEntry {
+struct Command {
   std::string name;  // "serve replay" is a command within "serve".
   std::string help;
-  std::shared_ptr<Command> command;  // Null for a group such as "serve".
+  // Both are null for a group such as "serve".
+  std::function<void(Flags&)> declare;
+  std::function<absl::StatusOr<Result>(const std::stop_token&)> run;
+  bool has_json = true;  // Whether --json applies.
 };
 
 // Parses the arguments, runs the chosen command, prints its result or error, and returns the exit
 // status: 0, 1 for an error, 2 for wrong usage or 130 for an interruption.
-int RunCommandLine(const std::vector<CommandEntry>& commands, int argc, char** argv,
+int RunCommandLine(const std::vector<Command>& commands, int argc, char** argv,
                    const std::stop_token& stop);
 
 }  // namespace empower

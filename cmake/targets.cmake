@@ -36,11 +36,10 @@ function(empower_sources target)
   endforeach()
 endfunction()
 
-# empower_library(<name> <dependency>...): the sources in and below the current folder, bar main.cc,
-# as library empower_<name>.
+# empower_library(<name> <dependency>...): the sources in and below the current folder, as
+# library empower_<name>.
 function(empower_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-  list(FILTER sources EXCLUDE REGEX "/main.cc$")
   add_library(empower_${name} STATIC)
   empower_sources(empower_${name} ${sources})
   target_link_libraries(empower_${name} PUBLIC empower_options ${ARGN})

@@ -9,7 +9,7 @@
 namespace empower {
 
 // Whether each row is kept from training, to judge it: every tenth episode, or every twentieth of
-// many. A log of few episodes is cut into stretches instead, and a tiny one keeps nothing back.
+// many. A log of few episodes is cut into segments instead, and a tiny one keeps nothing back.
 inline std::vector<bool> HeldOutRows(const Dataset& data) {
   constexpr int64_t kLeastParts = 40;
   constexpr int64_t kLeastRows = 200;

@@ -21,15 +21,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelInfo, observation_size, action_size, obs
 
 namespace {
 
-// The settings on which the weights after a given number of updates depend.
-SettingValues LearningValues(const EstimatorSettings& settings) {
-  SettingValues values = ValuesOf(settings);
-  values.erase("estimator.updates");
-  values.erase("estimator.threads");
-  values.erase("estimator.checkpoint_seconds");
-  return values;
-}
-
 // Version 1 had only the Gaussian model, the columns' ranges, and the test for control.
 void UpgradeVersion1(Json& info, SettingValues& settings) {
   settings["estimator.model"] = "gaussian";
@@ -92,7 +83,7 @@ std::string ModelInfo::Label(int64_t column) const {
 }
 
 SettingValues ModelInfo::Identity() const {
-  SettingValues values = LearningValues(settings);
+  SettingValues values = LearningValuesOf(settings);
   values["the dataset"] = data_id;
   values["--env"] = env.empty() ? "not given" : env;
   values["--future"] = position_columns.empty() ? "all" : absl::StrJoin(position_columns, ",");
@@ -103,7 +94,7 @@ SettingValues ModelInfo::Identity() const {
 
 void ModelInfo::Save(TensorFile& file) const {
   file.metadata["info"] = Json(*this).dump();
-  file.metadata["settings"] = Json(LearningValues(settings)).dump();
+  file.metadata["settings"] = Json(LearningValuesOf(settings)).dump();
 }
 
 absl::StatusOr<ModelInfo> ModelInfo::Load(const TensorFile& file) {

@@ -5,10 +5,11 @@ namespace empower {
 void EstimatorSettings::Bind(SettingsTable& table) {
   table.Add("estimator.model", model, {"cells", "gaussian"},
             "futures as shares of cells, or as the paper's Gaussians");
-  table.Add("estimator.updates", updates, {1, 1e10}, "length of training");
-  table.Add("estimator.threads", threads, {0, 1024}, "most cores to train on; 0 is all");
+  table.Add("estimator.updates", updates, {1, 1e10}, "length of training", kNotOnLearning);
+  table.Add("estimator.threads", threads, {0, 1024}, "most cores to train on; 0 is all",
+            kNotOnLearning);
   table.Add("estimator.checkpoint_seconds", checkpoint_seconds, {0.1, 1e6},
-            "time between checkpoints");
+            "time between checkpoints", kNotOnLearning);
   table.Add("estimator.skills", skills, {2, 256}, "K; Ê lies between 0 and ln K");
   table.Add("estimator.width", width, {2, 2048}, "units in each hidden layer");
   table.Add("estimator.depth", depth, {1, 8}, "hidden layers");
@@ -18,8 +19,6 @@ void EstimatorSettings::Bind(SettingsTable& table) {
   table.Add("estimator.moves", moves, {2, 64}, "cells: M, the actions that skills choose among");
   table.Add("estimator.standardise", standardise,
             "gaussian: scale observations by the data's statistics");
-  table.Add("estimator.position_gain", position_gain, {0.01, 100},
-            "gaussian: factor on standardised positions, if known");
   table.Add("estimator.position_octaves", position_octaves, {0, 8},
             "frequencies of sine and cosine features of positions");
   table.Add("estimator.future", future, {"position", "state"},
@@ -34,14 +33,6 @@ void EstimatorSettings::Bind(SettingsTable& table) {
             "gaussian: α adapts to let skills vary this many times the data's variance; 0 fixes α");
   table.Add("estimator.behaviour_updates", behaviour_updates, {1, 1e6},
             "length of each fit to the data's actions that comes first");
-  table.Add("estimator.action_noise", action_noise, {0, 1},
-            "gaussian: noise on actions during training");
-  table.Add("estimator.policy_states", policy_states, {1, 1024},
-            "gaussian: states in a policy update");
-  table.Add("estimator.policy_skills", policy_skills, {1, 256},
-            "gaussian: skills updated at each of them");
-  table.Add("estimator.policy_draws", policy_draws, {1, 64},
-            "gaussian: antithetic pairs for the policy gradient");
   table.Add("estimator.readout_draws", readout_draws, {1, 4096},
             "gaussian: antithetic pairs for Ê; raised to min(d, K)");
   table.Add("estimator.shuffle_actions", shuffle_actions,

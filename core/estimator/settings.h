@@ -35,13 +35,8 @@ struct EstimatorSettings {
 
   // Of the Gaussian model alone.
   bool standardise = true;
-  double position_gain = 3;
   double cloning_weight = 3e-4;
   double skill_spread = 1.5;
-  double action_noise = 0.01;
-  int64_t policy_states = 16;
-  int64_t policy_skills = 16;
-  int64_t policy_draws = 8;
   int64_t readout_draws = 64;
 
   void Bind(SettingsTable& table);

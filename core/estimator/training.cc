@@ -41,19 +41,23 @@ absl::StatusOr<TensorFile> Snapshot(const EstimateTrainer& trainer, const ModelI
   return file;
 }
 
-struct Earlier {
+// A finished or partial model from which training goes on.
+struct StoredWork {
   TensorFile file;
   ModelInfo info;
   bool is_final = false;  // The finished model of this very job.
 };
 
+bool IsFinal(const std::optional<StoredWork>& work) { return work.has_value() && work->is_final; }
+
 // What `path` holds, if it exists. An error unless the job can go on from there.
-absl::StatusOr<std::optional<Earlier>> ReadEarlier(const fs::path& path, const TrainingJob& job,
-                                                   const ModelInfo& wanted) {
+absl::StatusOr<std::optional<StoredWork>> ReadStoredWork(const fs::path& path,
+                                                         const TrainingJob& job,
+                                                         const ModelInfo& wanted) {
   const bool is_out = path == job.out;
   if (!(is_out ? fs::exists(path) : PartialOf(job).Exists())) return std::nullopt;
   ASSIGN_OR_RETURN(TensorFile file,
-                   Advising("pass --overwrite to replace it",
+                   Advising(kPassOverwrite,
                             is_out ? TensorFile::Load(path, kModelFormat) : PartialOf(job).Load()));
   ASSIGN_OR_RETURN(const ModelInfo info, Within(path.string(), ModelInfo::Load(file)));
   RETURN_IF_ERROR(CheckResumable(path.string(), info.Identity(), wanted.Identity()));
@@ -61,21 +65,22 @@ absl::StatusOr<std::optional<Earlier>> ReadEarlier(const fs::path& path, const T
     return Refused(path.string(), " already has ", info.updates_done,
                    " updates. Ask for at least as many, or pass --overwrite");
   }
-  return Earlier{.file = std::move(file),
-                 .info = info,
-                 .is_final = is_out && info.updates_done == job.settings.updates};
+  return StoredWork{.file = std::move(file),
+                    .info = info,
+                    .is_final = is_out && info.updates_done == job.settings.updates};
 }
 
 // A partial file that matches the job counts whatever `out` holds: it comes from an extension of
 // that, or from a command that was allowed to overwrite it.
-absl::StatusOr<std::optional<Earlier>> EarlierWork(const TrainingJob& job,
-                                                   const ModelInfo& wanted) {
+absl::StatusOr<std::optional<StoredWork>> WorkToResume(const TrainingJob& job,
+                                                       const ModelInfo& wanted) {
   if (job.out.empty()) return std::nullopt;
-  auto finished = job.overwrite ? std::nullopt : ReadEarlier(job.out, job, wanted);
-  if (finished.value_or(std::nullopt).value_or(Earlier()).is_final) return finished;
-  auto partial = ReadEarlier(PartialOf(job).path(), job, wanted);
-  if (partial.ok() ? partial->has_value() : !job.overwrite) return partial;
-  return finished;
+  auto finished = job.overwrite ? std::nullopt : ReadStoredWork(job.out, job, wanted);
+  if (finished.ok() && IsFinal(*finished)) return finished;
+  auto partial = ReadStoredWork(PartialOf(job).path(), job, wanted);
+  const bool resumes = partial.ok() && partial->has_value();
+  const bool is_refused = !partial.ok() && !job.overwrite;
+  return resumes || is_refused ? partial : finished;
 }
 
 // The Gaussian model's skills would interpolate between such actions, which means nothing.
@@ -98,10 +103,9 @@ Moments SampleEmpowerment(const EstimateTrainer& trainer, const Dataset& data, u
 }
 
 // The trainer of the job's kind of model, at the start or else where `earlier` left off.
-absl::StatusOr<std::unique_ptr<EstimateTrainer>> TrainerFor(const Dataset& data, ModelInfo& info,
-                                                            const std::optional<Earlier>& earlier,
-                                                            at::Device device,
-                                                            const std::stop_token& stop) {
+absl::StatusOr<std::unique_ptr<EstimateTrainer>> TrainerFor(
+    const Dataset& data, ModelInfo& info, const std::optional<StoredWork>& earlier,
+    at::Device device, const std::stop_token& stop) {
   std::unique_ptr<EstimateTrainer> trainer;
   if (earlier.has_value()) {
     info.updates_done = earlier->info.updates_done;
@@ -199,7 +203,7 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
                  .seed = job.seed};
   if (job.settings.is_gaussian() && AreCategories(data.actions))
     return Invalid("the actions are discrete, which needs estimator.model=cells");
-  ASSIGN_OR_RETURN(const std::optional<Earlier> earlier, EarlierWork(job, info));
+  ASSIGN_OR_RETURN(const std::optional<StoredWork> earlier, WorkToResume(job, info));
   if (earlier.has_value() && earlier->is_final) return Model::FromFile(earlier->file, job.device);
 
   RETURN_IF_ERROR(CheckNotAnInput(job.out));

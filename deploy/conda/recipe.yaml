@@ -9,7 +9,7 @@ package:
 
 source:
   path: ../..
-  filter: [CMakeLists.txt, LICENSE, cli/**, clients/cpp/**, cmake/**, configs/**, core/**, lib/**, proto/**, services/**]
+  filter: [CMakeLists.txt, LICENSE, app/**, cli/**, clients/cpp/**, cmake/**, configs/**, core/**, lib/**, proto/**, services/**]
 
 build:
   string: ${{ device }}_0
@@ -48,6 +48,7 @@ requirements:
     - highfive 3.3.*
     - indicators 2.3.*
     - libabseil
+    - libboost-headers
     - libcurl
     - libgrpc
     - libmujoco 3.12.*
@@ -60,6 +61,7 @@ requirements:
     - openssl 3.*
     - prometheus-cpp 1.3.*
     - re2
+    - sqlitecpp 3.3.*
     - tbb-devel
     - yaml-cpp 0.8.*
   run:

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "lib/nn/waves.h"
+#include "lib/nn/fourier_features.h"
 
 namespace empower {
 
@@ -39,20 +39,21 @@ GoalNetwork::GoalNetwork(PolicySpec policy_spec, TensorRng& rng)
 }
 
 at::Tensor GoalNetwork::StateFeatures(const at::Tensor& observations) const {
-  return WithWaves(scaler(observations), spec.position_columns, spec.position_octaves);
+  return WithFourierFeatures(scaler(observations), spec.position_columns, spec.position_octaves);
 }
 
 at::Tensor GoalNetwork::GoalFeatures(const at::Tensor& goals) const {
-  return WithWaves(scaler.Select(spec.goal_columns)(goals), spec.GoalPositions(),
-                   spec.position_octaves);
+  return WithFourierFeatures(scaler.Select(spec.goal_columns)(goals), spec.GoalPositions(),
+                             spec.position_octaves);
 }
 
 int64_t GoalNetwork::state_features() const {
-  return spec.observation_size + WaveCount(spec.position_columns, spec.position_octaves);
+  return spec.observation_size + FourierFeatureCount(spec.position_columns, spec.position_octaves);
 }
 
 int64_t GoalNetwork::goal_features() const {
-  return std::ssize(spec.goal_columns) + WaveCount(spec.GoalPositions(), spec.position_octaves);
+  return std::ssize(spec.goal_columns) +
+         FourierFeatureCount(spec.GoalPositions(), spec.position_octaves);
 }
 
 SquashedGaussian GoalNetwork::Policy(const at::Tensor& states, const at::Tensor& goals) const {

@@ -24,7 +24,7 @@ struct SkillModel {
 };
 
 // A goal-conditioned actor, with the features that it and the learner's other networks take.
-// Features are the scaled columns with waves of the positions.
+// Features are the scaled columns with Fourier features of the positions.
 struct GoalNetwork {
   GoalNetwork(PolicySpec policy_spec, TensorRng& rng);
 

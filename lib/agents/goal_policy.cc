@@ -7,8 +7,8 @@
 #include "lib/agents/goal_network.h"
 #include "lib/data/dataset.h"
 #include "lib/data/metadata.h"
+#include "lib/nn/fourier_features.h"
 #include "lib/nn/runtime.h"
-#include "lib/nn/waves.h"
 
 namespace empower {
 
@@ -34,12 +34,12 @@ absl::Status Validate(const PolicySpec& spec) {
 }
 
 // Gives each row whose skill has run out its `fresh` intent. The others keep theirs.
-void RenewIntents(const PolicySpec& spec, const at::Tensor& fresh, Situation& situation) {
+void RenewIntents(const PolicySpec& spec, const at::Tensor& fresh, PolicyInput& input) {
   const Matrix all{.columns = spec.intent_size(), .values = ToVector(fresh)};
-  if (situation.intents.values.size() != all.values.size()) situation.intents = all;
+  if (input.intents.values.size() != all.values.size()) input.intents = all;
   for (int64_t row = 0; row < all.rows(); ++row) {
-    if (situation.steps[row] % spec.skill_steps != 0) continue;
-    std::ranges::copy(all.Row(row), situation.intents.values.begin() + (row * all.columns));
+    if (input.steps[row] % spec.skill_steps != 0) continue;
+    std::ranges::copy(all.Row(row), input.intents.values.begin() + (row * all.columns));
   }
 }
 
@@ -67,7 +67,7 @@ absl::StatusOr<GoalPolicy> GoalPolicy::Decode(std::string_view bytes) {
   ASSIGN_OR_RETURN(const PolicySpec spec, MetadataAs<PolicySpec>(file, "spec"));
   RETURN_IF_ERROR(Validate(spec));
   const int64_t inputs =
-      spec.observation_size + WaveCount(spec.position_columns, spec.position_octaves);
+      spec.observation_size + FourierFeatureCount(spec.position_columns, spec.position_octaves);
   if ((inputs + ((spec.depth - 1) * spec.width) + spec.action_size) * spec.width >
       file.ValueCount()) {
     return Invalid("the arrays are smaller than the spec says");
@@ -81,11 +81,11 @@ absl::StatusOr<GoalPolicy> GoalPolicy::Decode(std::string_view bytes) {
   return policy;
 }
 
-Matrix GoalPolicy::Act(Situation& situation, std::optional<uint64_t> seed) const {
+Matrix GoalPolicy::Act(PolicyInput& input, std::optional<uint64_t> seed) const {
   const SerialInference serial;
   const std::optional<SkillModel>& skills = network_->skills;
-  const at::Tensor states = network_->StateFeatures(View(situation.observations));
-  const at::Tensor goals = Columns(View(situation.goals), spec().goal_columns);
+  const at::Tensor states = network_->StateFeatures(View(input.observations));
+  const at::Tensor goals = Columns(View(input.goals), spec().goal_columns);
   const SquashedGaussian policy = skills.has_value() && spec().skills_from_prior
                                       ? SquashedGaussian(skills->prior(states))
                                       : network_->Policy(states, network_->GoalFeatures(goals));
@@ -94,8 +94,8 @@ Matrix GoalPolicy::Act(Situation& situation, std::optional<uint64_t> seed) const
           ? policy.Draw(TensorRng(*seed).Normal({states.size(0), network_->choice_size()})).action
           : policy.MeanAction();
   if (skills.has_value()) {
-    RenewIntents(spec(), at::cat({goals, choices}, 1), situation);
-    choices = skills->Actions(states, View(situation.intents).slice(1, -spec().skill_size));
+    RenewIntents(spec(), at::cat({goals, choices}, 1), input);
+    choices = skills->Actions(states, View(input.intents).slice(1, -spec().skill_size));
   }
   return {.columns = spec().action_size, .values = ToVector(choices)};
 }

@@ -9,8 +9,8 @@
 
 #include "lib/base/matrix.h"
 #include "lib/base/status.h"
+#include "lib/data/policy_input.h"
 #include "lib/data/tensor_file.h"
-#include "lib/envs/situation.h"
 
 namespace empower {
 
@@ -49,7 +49,7 @@ class GoalPolicy {
   static absl::StatusOr<GoalPolicy> Decode(std::string_view bytes);
 
   // One action for each row: a draw if there is a seed, else the mean action.
-  Matrix Act(Situation& situation, std::optional<uint64_t> seed = std::nullopt) const;
+  Matrix Act(PolicyInput& input, std::optional<uint64_t> seed = std::nullopt) const;
 
   const PolicySpec& spec() const;
 

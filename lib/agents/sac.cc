@@ -5,6 +5,9 @@
 namespace empower {
 namespace {
 
+constexpr double kDiscount = 0.98;
+constexpr double kPolyak = 0.005;
+
 MlpShape ShapeOf(const SacSettings& settings, int64_t inputs, int64_t outputs) {
   return {.inputs = inputs,
           .width = settings.width,
@@ -30,7 +33,7 @@ at::Tensor Sac::CriticLoss(const SacBatch& batch, const at::Tensor& noise) const
   const at::Tensor next_value =
       LowestOutput(target_critics_, at::cat({batch.next_observations, next.action}, 1)) -
       (temperature_.value() * next.log_density);
-  const at::Tensor target = batch.rewards + (settings_.discount * batch.continues * next_value);
+  const at::Tensor target = batch.rewards + (kDiscount * batch.continues * next_value);
   const at::Tensor input = at::cat({batch.observations, batch.actions}, 1);
   return at::mse_loss(critics_[0](input).squeeze(1), target) +
          at::mse_loss(critics_[1](input).squeeze(1), target);
@@ -49,7 +52,7 @@ void Sac::Update(const SacBatch& batch, TensorRng& rng, TrainingThreads& threads
                 [&] { ActorLoss(batch.observations, noise[1]).backward(); }});
     adam_.Step(settings_.learning_rate);
   });
-  MoveEachTowards(target_critics_, critics_, settings_.polyak);
+  MoveEachTowards(target_critics_, critics_, kPolyak);
 }
 
 NamedTensors Sac::Tensors() const {

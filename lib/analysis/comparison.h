@@ -19,7 +19,7 @@ struct CurvePoint {
   int64_t episodes = 0;
 };
 
-// A figure of one run, with the least deviation that its way of being counted allows.
+// A metric of one run, with a floor on its standard deviation, as from counting few episodes.
 struct Figure {
   double value = 0;
   double deviation = 0;

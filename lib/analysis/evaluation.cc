@@ -21,16 +21,16 @@ Matrix OneRow(std::span<const float> values) {
 std::optional<EvaluatedEpisode> Play(GoalTask& task, const WorldSpec& spec, const GoalAgent& agent,
                                      uint64_t seed) {
   task.Reset(seed);
-  Situation situation{.goals = OneRow(task.goal()), .seeds = {seed}};
+  PolicyInput input{.goals = OneRow(task.goal()), .seeds = {seed}};
   EvaluatedEpisode episode{.goal = spec.PositionOf(task.goal())};
   StepResult result;
   for (; !result.ended(); ++episode.steps) {
     if (episode.steps % kStepsPerPathPoint == 0) {
       episode.path.push_back(spec.PositionOf(task.observation()));
     }
-    situation.observations = OneRow(task.observation());
-    situation.steps = {episode.steps};
-    result = task.Step(agent(situation).values);
+    input.observations = OneRow(task.observation());
+    input.steps = {episode.steps};
+    result = task.Step(agent(input).values);
   }
   if (result.unstable) return std::nullopt;
   episode.path.push_back(spec.PositionOf(task.observation()));

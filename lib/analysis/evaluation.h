@@ -9,7 +9,7 @@
 #include "lib/base/geometry.h"
 #include "lib/base/matrix.h"
 #include "lib/base/status.h"
-#include "lib/envs/situation.h"
+#include "lib/data/policy_input.h"
 #include "lib/envs/world.h"
 
 namespace empower {
@@ -29,7 +29,7 @@ struct Evaluation {
 };
 
 // Gives an action for each row. Must be thread-safe.
-using GoalAgent = std::function<Matrix(Situation&)>;
+using GoalAgent = std::function<Matrix(PolicyInput&)>;
 
 struct EvaluationPlan {
   std::string_view task;

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 
 namespace empower {
-
-// The t that Student's distribution exceeds, in either direction, with probability 0.05.
-double StudentQuantile(int64_t degrees_of_freedom);
 
 // A mean with its 95% confidence interval, which is infinite for a single value.
 struct Interval {

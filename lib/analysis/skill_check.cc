@@ -119,20 +119,15 @@ absl::StatusOr<CellRollouts> RepeatFrom(int64_t cell, const World& world, const 
 }  // namespace
 
 Matrix FloorCells(const WorldSpec& world, const Matrix& states) {
-  const std::vector<Area>& cells = world.plan.cells;
-  const auto cell_of = [&](Point position) {
-    return std::ranges::find_if(cells, [&](const Area& area) { return area.Contains(position); }) -
-           cells.begin();
-  };
-  const int64_t places = std::ssize(cells) + 1;
+  const int64_t places = std::ssize(world.plan.cells) + 1;
   Matrix shares{.columns = world.handling.has_value() ? places * places : places};
   shares.values.resize(states.rows() * shares.columns);
   for (int64_t row = 0; row < states.rows(); ++row) {
     const std::span<const float> state = states.Row(row);
-    int64_t cell = cell_of(world.PositionOf(state));
+    int64_t cell = world.plan.CellAt(world.PositionOf(state));
     if (const auto& handling = world.handling) {
-      cell += places * cell_of({.x = state[handling->agent_columns[0]],
-                                .y = state[handling->agent_columns[1]]});
+      cell += places * world.plan.CellAt({.x = state[handling->agent_columns[0]],
+                                          .y = state[handling->agent_columns[1]]});
     }
     shares.values[(row * shares.columns) + cell] = 1;
   }

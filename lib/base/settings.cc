@@ -96,22 +96,6 @@ bool SettingsTable::Entry::Parse(std::string_view text) const {
       field);
 }
 
-void SettingsTable::Add(std::string key, int64_t& field, Range range, std::string help) {
-  entries_.push_back(
-      {.key = std::move(key), .field = &field, .range = range, .help = std::move(help)});
-}
-
-void SettingsTable::Add(std::string key, double& field, Range range, std::string help) {
-  entries_.push_back(
-      {.key = std::move(key), .field = &field, .range = range, .help = std::move(help)});
-}
-
-void SettingsTable::Add(std::string key, std::optional<double>& field, Range range,
-                        std::string help) {
-  entries_.push_back(
-      {.key = std::move(key), .field = &field, .range = range, .help = std::move(help)});
-}
-
 void SettingsTable::Add(std::string key, bool& field, std::string help) {
   entries_.push_back({.key = std::move(key), .field = &field, .help = std::move(help)});
 }
@@ -147,18 +131,31 @@ absl::Status SettingsTable::Assign(std::string_view assignment) {
              absl::StripAsciiWhitespace(assignment.substr(equals + 1)));
 }
 
-absl::Status SettingsTable::ApplyYaml(const std::string& text) {
+absl::StatusOr<SettingValues> ParseSettings(const std::string& yaml) {
   SettingValues values;
   try {
-    RETURN_IF_ERROR(CheckDocumentsEnd(text));
-    for (const YAML::Node& document : YAML::LoadAll(text)) {
+    RETURN_IF_ERROR(CheckDocumentsEnd(yaml));
+    for (const YAML::Node& document : YAML::LoadAll(yaml)) {
       if (!document.IsMap() && !document.IsNull()) return Invalid("expected lines of 'key: value'");
       RETURN_IF_ERROR(Flatten(document, "", values));
     }
   } catch (const YAML::Exception& error) {
     return Invalid("line ", error.mark.line + 1, ": ", error.msg);
   }
+  return values;
+}
+
+absl::Status SettingsTable::ApplyYaml(const std::string& text) {
+  ASSIGN_OR_RETURN(const SettingValues values, ParseSettings(text));
   return SetAll(values);
+}
+
+SettingValues SettingsTable::LearningValues() const {
+  SettingValues values;
+  for (const Entry& entry : entries_) {
+    if (entry.effect == Effect::kOnLearning) values[entry.key] = entry.Text();
+  }
+  return values;
 }
 
 SettingValues SettingsTable::Values() const {
@@ -177,7 +174,7 @@ std::string SettingsTable::ToYaml() const {
 }
 
 absl::Status CheckResumable(std::string_view output, const SettingValues& stored,
-                            const SettingValues& wanted) {
+                            const SettingValues& wanted, std::string_view remedy) {
   std::vector<std::string> changes;
   for (const auto& [key, value] : wanted) {
     const auto before = stored.find(key);
@@ -187,7 +184,7 @@ absl::Status CheckResumable(std::string_view output, const SettingValues& stored
   }
   if (changes.empty()) return absl::OkStatus();
   return Refused(output, " was made differently (", absl::StrJoin(changes, "; "),
-                 "). Choose another --out, or pass --overwrite to replace it");
+                 "). Choose another --out, or ", remedy);
 }
 
 }  // namespace empower

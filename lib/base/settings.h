@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -24,10 +25,19 @@ class SettingsTable {
     double max;
   };
 
-  void Add(std::string key, int64_t& field, Range range, std::string help);
-  void Add(std::string key, double& field, Range range, std::string help);
-  // Empty is written "auto".
-  void Add(std::string key, std::optional<double>& field, Range range, std::string help);
+  // Whether what has been learned so far depends on a setting. If not, it may change on resuming.
+  enum class Effect : bool { kOnLearning, kNotOnLearning };
+
+  // For int64_t, double, and optional<double>, whose empty value is written "auto".
+  template <typename Number>
+  void Add(std::string key, Number& field, Range range, std::string help,
+           Effect effect = Effect::kOnLearning) {
+    entries_.push_back({.key = std::move(key),
+                        .field = &field,
+                        .range = range,
+                        .help = std::move(help),
+                        .effect = effect});
+  }
   void Add(std::string key, bool& field, std::string help);
   void Add(std::string key, std::string& field, std::vector<std::string> choices, std::string help);
 
@@ -36,10 +46,11 @@ class SettingsTable {
   absl::Status SetAll(const SettingValues& values);
   // Takes "key=value".
   absl::Status Assign(std::string_view assignment);
-  // Takes a YAML mapping, nested ("estimator: {skills: 8}") or with dotted keys.
   absl::Status ApplyYaml(const std::string& text);
 
   SettingValues Values() const;
+  // Those that have an effect on learning.
+  SettingValues LearningValues() const;
   // The current values as commented YAML, which ApplyYaml reads back.
   std::string ToYaml() const;
 
@@ -50,6 +61,7 @@ class SettingsTable {
     Range range{};
     std::vector<std::string> choices;
     std::string help;
+    Effect effect = Effect::kOnLearning;
 
     std::string Text() const;
     std::string Allowed() const;
@@ -59,6 +71,11 @@ class SettingsTable {
   std::vector<Entry> entries_;
 };
 
+inline constexpr auto kNotOnLearning = SettingsTable::Effect::kNotOnLearning;
+
+// Takes a YAML mapping, nested ("estimator: {skills: 8}") or with dotted keys.
+absl::StatusOr<SettingValues> ParseSettings(const std::string& yaml);
+
 // The values of a struct that has `void Bind(SettingsTable&)`.
 template <typename Settings>
 SettingValues ValuesOf(Settings settings) {
@@ -67,19 +84,30 @@ SettingValues ValuesOf(Settings settings) {
   return table.Values();
 }
 
-// The inverse of ValuesOf. Keys left out keep their defaults.
 template <typename Settings>
-absl::StatusOr<Settings> SettingsFrom(const SettingValues& values) {
+SettingValues LearningValuesOf(Settings settings) {
+  SettingsTable table;
+  settings.Bind(table);
+  return table.LearningValues();
+}
+
+// The inverse of ValuesOf. Keys left out keep their defaults, and keys of no field are skipped.
+template <typename Settings>
+absl::StatusOr<Settings> SettingsFrom(SettingValues values) {
   Settings settings;
   SettingsTable table;
   settings.Bind(table);
+  std::erase_if(
+      values, [known = table.Values()](const auto& entry) { return !known.contains(entry.first); });
   RETURN_IF_ERROR(table.SetAll(values));
   return settings;
 }
 
+inline constexpr std::string_view kPassOverwrite = "pass --overwrite to replace it";
+
 // FAILED_PRECONDITION, naming each difference, unless `wanted` continues the work that `output`
 // holds. Only keys present in both are compared.
 absl::Status CheckResumable(std::string_view output, const SettingValues& stored,
-                            const SettingValues& wanted);
+                            const SettingValues& wanted, std::string_view remedy = kPassOverwrite);
 
 }  // namespace empower

@@ -24,9 +24,9 @@ class Checkpoint {
   void Remove() const;
 
   const fs::path& path() const { return path_; }
+  fs::path previous() const { return path_.string() + ".previous"; }
 
  private:
-  fs::path previous() const { return path_.string() + ".previous"; }
   fs::path next() const { return path_.string() + ".next"; }
 
   fs::path path_;

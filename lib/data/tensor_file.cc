@@ -73,6 +73,22 @@ std::string TensorFile::Id() const {
   return Digest(parts);
 }
 
+void TensorFile::AddPart(const std::string& prefix, const TensorFile& part) {
+  for (const auto& [name, array] : part.arrays) arrays[prefix + name] = array;
+  for (const auto& [name, text] : part.metadata) metadata[prefix + name] = text;
+}
+
+TensorFile TensorFile::Part(const std::string& prefix) const {
+  TensorFile part;
+  for (const auto& [name, array] : arrays) {
+    if (name.starts_with(prefix)) part.arrays[name.substr(prefix.size())] = array;
+  }
+  for (const auto& [name, text] : metadata) {
+    if (name.starts_with(prefix)) part.metadata[name.substr(prefix.size())] = text;
+  }
+  return part;
+}
+
 int64_t TensorFile::ValueCount() const {
   int64_t count = 0;
   for (const auto& [name, array] : arrays) count += std::ssize(array.values);

@@ -30,6 +30,10 @@ struct TensorFile {
   // Identifies the arrays and the metadata.
   std::string Id() const;
 
+  // Takes in another file's contents, each name with `prefix` before it. Part gives them back.
+  void AddPart(const std::string& prefix, const TensorFile& part);
+  TensorFile Part(const std::string& prefix) const;
+
   // The number of values in all arrays: a bound on the sizes that the metadata may claim.
   int64_t ValueCount() const;
   bool IsFinite() const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -31,6 +33,12 @@ struct FloorPlan {
   std::vector<Area> cells;    // They tile the free floor.
   std::vector<Area> markers;  // Drawn with their names.
   std::vector<Landmark> landmarks;
+
+  // The number of the cell that holds `p`, or the number of cells if none does.
+  int64_t CellAt(Point p) const {
+    return std::ranges::find_if(cells, [&](const Area& cell) { return cell.Contains(p); }) -
+           cells.begin();
+  }
 };
 
 // An open floor, cut into `rows` × `columns` cells that are named from (1,1).

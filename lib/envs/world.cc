@@ -52,9 +52,7 @@ absl::Status WorldSpec::CheckSizes(std::string_view source, int64_t observations
 absl::Status WorldSpec::CheckOnFloor(std::string_view source, const Matrix& states) const {
   int64_t outside = 0;
   for (int64_t row = 0; row < states.rows(); ++row) {
-    const Point position = PositionOf(states.Row(row));
-    const auto holds = [&](const Area& cell) { return cell.Contains(position); };
-    if (std::ranges::none_of(plan.cells, holds)) ++outside;
+    if (plan.CellAt(PositionOf(states.Row(row))) == std::ssize(plan.cells)) ++outside;
   }
   const int64_t percent = 100 * outside / std::max<int64_t>(states.rows(), 1);
   if (percent < 2) return absl::OkStatus();

@@ -13,14 +13,14 @@ namespace empower {
 #ifdef EMPOWER_CUDA
 class StepRunner::Graph {
  public:
-  Graph(const std::vector<at::Tensor>& like, at::Device device) {
-    for (const at::Tensor& input : like) inputs_.push_back(input.to(device));
+  Graph(const NamedTensors& like, at::Device device) {
+    for (const auto& [name, input] : like) inputs_[name] = input.to(device);
   }
 
-  void Run(const std::vector<at::Tensor>& inputs, const Step& step) {
+  void Run(const NamedTensors& inputs, const Step& step) {
     // From pinned memory, or the copy would wait for the previous step.
-    for (size_t i = 0; i < inputs.size(); ++i)
-      inputs_[i].copy_(inputs[i].contiguous().pin_memory(), /*non_blocking=*/true);
+    for (const auto& [name, input] : inputs)
+      inputs_.at(name).copy_(input.contiguous().pin_memory(), /*non_blocking=*/true);
     if (calls_ <= kWarmUps) {
       // The graph keeps its kernels, so queries can go back to float32.
       at::globalContext().setAllowTF32CuBLAS(true);
@@ -39,15 +39,14 @@ class StepRunner::Graph {
   // Real steps, in which the libraries set up their handles and workspaces.
   static constexpr int64_t kWarmUps = 3;
 
-  std::vector<at::Tensor> inputs_;
+  NamedTensors inputs_;
   c10::cuda::CUDAStream side_stream_ = c10::cuda::getStreamFromPool();
   at::cuda::CUDAGraph graph_;
   int64_t calls_ = 0;
 };
 #endif
 
-void StepRunner::Run(const std::vector<at::Tensor>& inputs, TrainingThreads& threads,
-                     const Step& step) {
+void StepRunner::Run(const NamedTensors& inputs, TrainingThreads& threads, const Step& step) {
 #ifdef EMPOWER_CUDA
   if (device_.is_cuda()) {
     if (graph_ == nullptr) graph_ = std::make_shared<Graph>(inputs, device_);

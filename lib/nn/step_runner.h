@@ -4,9 +4,9 @@
 
 #include <functional>
 #include <memory>
-#include <vector>
 
 #include "lib/nn/runtime.h"
+#include "lib/nn/tensors.h"
 
 namespace empower {
 
@@ -18,12 +18,12 @@ namespace empower {
 // copy from the host: all that varies comes in as inputs. Not thread-safe.
 class StepRunner {
  public:
-  using Step = std::function<void(const std::vector<at::Tensor>&)>;
+  using Step = std::function<void(const NamedTensors&)>;
 
   explicit StepRunner(at::Device device) : device_(device) {}
 
   // `inputs` are on the CPU, and `step` gets them on the device. It does not wait for a GPU.
-  void Run(const std::vector<at::Tensor>& inputs, TrainingThreads& threads, const Step& step);
+  void Run(const NamedTensors& inputs, TrainingThreads& threads, const Step& step);
 
  private:
   class Graph;

@@ -32,7 +32,8 @@ inline at::Tensor Backward(const at::Tensor& loss) {
   return loss.detach();
 }
 
-// Views of an object's state by name, through which it is saved and restored.
+// Such as the inputs of a step, or views of an object's state, through which it is saved and
+// restored.
 using NamedTensors = std::map<std::string, at::Tensor>;
 
 void SaveTensors(const NamedTensors& tensors, TensorFile& file);

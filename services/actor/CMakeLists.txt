@@ -1,1 +1,1 @@
-empower_library(actor empower_agents empower_analysis empower_rpc)
+empower_library(actor_service empower_rpc empower_run)

@@ -4,28 +4,11 @@
 
 #include <algorithm>
 
-#include "lib/rpc/repeated.h"
 #include "services/actor/visits.h"
+#include "services/rpc/repeated.h"
+#include "services/rpc/replay_messages.h"
 
 namespace empower {
-namespace {
-
-v1::AddChunksRequest RequestOf(const std::vector<Chunk>& chunks, const std::string& data_id) {
-  v1::AddChunksRequest request;
-  request.set_data_id(data_id);
-  for (const Chunk& chunk : chunks) {
-    v1::Chunk& message = *request.add_chunks();
-    message.set_episode_id(chunk.episode_id);
-    message.set_offset(chunk.offset);
-    message.set_ending(static_cast<v1::Ending>(chunk.ending));
-    AppendTo(message.mutable_observations(), chunk.observations);
-    AppendTo(message.mutable_actions(), chunk.actions);
-    AppendTo(message.mutable_intents(), chunk.intents);
-  }
-  return request;
-}
-
-}  // namespace
 
 Sender::Sender(const std::string& replay, const Credentials& credentials, Metrics& metrics,
                std::stop_token stop)
@@ -60,7 +43,7 @@ absl::StatusOr<std::vector<uint64_t>> Sender::Deliver(Explorer::Round round, con
                                                       const std::string& data_id) {
   ASSIGN_OR_RETURN(
       const v1::AddChunksResponse response,
-      replay_.Call(&v1::ReplayService::Stub::AddChunks, RequestOf(round.chunks, data_id), stop_));
+      replay_.Call(&v1::ReplayService::Stub::AddChunks, ToMessage(round.chunks, data_id), stop_));
   std::vector<uint64_t> abandoned = FromRepeated(response.abandoned_episode_ids());
   std::erase_if(round.chunks, [&](const Chunk& chunk) {
     return std::ranges::contains(abandoned, chunk.episode_id);

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "core/run/explorer.h"
 #include "empower/v1/replay.grpc.pb.h"
 #include "lib/envs/world.h"
-#include "lib/rpc/client.h"
-#include "lib/rpc/metrics.h"
-#include "services/actor/explorer.h"
+#include "services/rpc/client.h"
+#include "services/rpc/metrics.h"
 
 namespace empower {
 

@@ -5,47 +5,22 @@
 
 #include <random>
 
-#include "empower/v1/actor.pb.h"
+#include "core/run/actor.h"
+#include "empower/v1/actor.grpc.pb.h"
 #include "empower/v1/learner.grpc.pb.h"
 #include "lib/base/latest.h"
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
-#include "lib/rpc/client.h"
-#include "lib/rpc/host.h"
-#include "services/actor/explorer.h"
-#include "services/actor/placed_policy.h"
+#include "services/actor/remote_skills.h"
 #include "services/actor/sender.h"
-#include "services/actor/skill_detours.h"
+#include "services/rpc/client.h"
+#include "services/rpc/evaluation_messages.h"
+#include "services/rpc/host.h"
 
 namespace empower {
 namespace {
 
 constexpr absl::Duration kTick = absl::Milliseconds(100);
-
-v1::EvaluateRequest RequestOf(const Evaluation& evaluation) {
-  const auto append = [](google::protobuf::RepeatedField<float>* field, Point point) {
-    field->Add(static_cast<float>(point.x));
-    field->Add(static_cast<float>(point.y));
-  };
-  v1::EvaluateRequest request;
-  for (const EvaluatedEpisode& episode : evaluation.episodes) {
-    v1::EvaluatedEpisode& message = *request.add_episodes();
-    message.set_success(episode.success);
-    message.set_steps(static_cast<int32_t>(episode.steps));
-    append(message.mutable_goal(), episode.goal);
-    for (const Point point : episode.path) append(message.mutable_path(), point);
-  }
-  return request;
-}
-
-absl::StatusOr<Explorer> NewExplorer(const PlacedPolicy& placed, int64_t envs, uint64_t seed) {
-  std::vector<std::unique_ptr<GoalTask>> tasks(envs);
-  for (auto& task : tasks) {
-    ASSIGN_OR_RETURN(task, placed.world->NewTask(placed.policy.spec().task));
-  }
-  std::random_device entropy;
-  return Explorer(std::move(tasks), seed, DeriveSeed(entropy(), entropy(), entropy()));
-}
 
 absl::Status CheckSameFiles(const WorldSpec& world, const v1::WatchPolicyResponse& message) {
   if (!message.has_setting() || message.setting().world_files() == world.Fingerprint())
@@ -54,21 +29,18 @@ absl::Status CheckSameFiles(const WorldSpec& world, const v1::WatchPolicyRespons
 }
 
 // Three loops, each for its own thread, and the handler that reports on them.
-class Actor final : public Service {
+class ActorHandler final : public v1::ActorService::Service {
  public:
-  Actor(const ActorJob& job, const Credentials& credentials, Metrics& metrics,
-        const std::stop_token& stop)
-      : Service("empower.v1.ActorService", metrics),
-        settings_(job.settings),
+  ActorHandler(const ActorJob& job, const Credentials& credentials, Metrics& metrics,
+               const std::stop_token& stop)
+      : calls_(v1::ActorService::service_full_name(), metrics),
         learner_("the learner", job.learner, credentials),
         stop_(stop),
         sender_(job.replay, credentials, metrics, stop),
         evaluations_(metrics.Counter("actor_evaluations_total", "Evaluations run.")),
         policy_updates_(metrics.Gauge("actor_policy_updates", "Updates of the policy in use.")),
         policy_age_(
-            metrics.Gauge("actor_policy_age_seconds", "Age of the weights in the last round.")) {
-    Add("GetActivity", &Actor::GetActivity);
-  }
+            metrics.Gauge("actor_policy_age_seconds", "Age of the weights in the last round.")) {}
 
   // Returns OK when the run is finished.
   absl::Status WatchPolicy() {
@@ -93,7 +65,7 @@ class Actor final : public Service {
         ASSIGN_OR_RETURN(const Evaluation evaluation, placed.Evaluate(plan, stop_));
         evaluations_.Increment();
         sender_.dropped.Increment(static_cast<double>(evaluation.dropped));
-        stream->Write(RequestOf(evaluation));
+        stream->Write(ToMessage(evaluation));
       }
       return FromGrpc(stream->Finish());
     });
@@ -108,8 +80,11 @@ class Actor final : public Service {
     }
     ASSIGN_OR_RETURN(PlacedPolicy placed, PlacedPolicy::Decode(held->message.policy()));
     RETURN_IF_ERROR(CheckSameFiles(placed.world->spec(), held->message));
-    ASSIGN_OR_RETURN(Explorer explorer, NewExplorer(placed, settings_.envs, held->message.seed()));
     const PolicySpec first = placed.policy.spec();
+    std::random_device entropy;
+    const uint64_t id_seed = DeriveSeed(entropy(), entropy(), entropy());
+    ASSIGN_OR_RETURN(Actor actor, Actor::Start(*placed.world, first.task, detours,
+                                               held->message.seed(), id_seed));
     host.SetReady();
     while (true) {
       if (const auto newer = policy_.Next(held, absl::ZeroDuration())) {
@@ -120,29 +95,30 @@ class Actor final : public Service {
         }
         RETURN_IF_ERROR(CheckSameFiles(placed.world->spec(), held->message));
       }
-      const auto behave = [&](Situation& situation, uint64_t seed) {
-        return detours.Apply(situation, placed.policy.Act(situation, seed));
-      };
-      ASSIGN_OR_RETURN(Explorer::Round round, explorer.Play(behave, settings_.chunk_steps));
+      ASSIGN_OR_RETURN(Explorer::Round round, actor.Play(placed.policy));
       policy_updates_.Set(static_cast<double>(held->message.updates()));
       policy_age_.Set(absl::ToDoubleSeconds(absl::Now() - held->at));
       ASSIGN_OR_RETURN(
           const std::vector<uint64_t> abandoned,
           sender_.Send(std::move(round), placed.world->spec(), held->message.setting().data_id()));
-      for (const uint64_t id : abandoned) explorer.Abandon(id);
+      for (const uint64_t id : abandoned) actor.explorer.Abandon(id);
     }
   }
 
-  absl::Status GetActivity(const grpc::ServerContext& /*context*/,
-                           const v1::GetActivityRequest& /*request*/,
-                           v1::GetActivityResponse& response) {
-    response.set_env_steps(static_cast<int64_t>(sender_.steps.Value()));
-    response.set_episodes(static_cast<int64_t>(sender_.episodes.Value()));
-    response.set_successes(static_cast<int64_t>(sender_.successes.Value()));
-    response.set_dropped_episodes(static_cast<int64_t>(sender_.dropped.Value()));
-    response.set_policy_updates(static_cast<int64_t>(policy_updates_.Value()));
-    return absl::OkStatus();
+  grpc::Status GetActivity(grpc::ServerContext* /*context*/,
+                           const v1::GetActivityRequest* /*request*/,
+                           v1::GetActivityResponse* response) override {
+    return calls_.Unary("GetActivity", [&]() -> absl::Status {
+      response->set_env_steps(static_cast<int64_t>(sender_.steps.Value()));
+      response->set_episodes(static_cast<int64_t>(sender_.episodes.Value()));
+      response->set_successes(static_cast<int64_t>(sender_.successes.Value()));
+      response->set_dropped_episodes(static_cast<int64_t>(sender_.dropped.Value()));
+      response->set_policy_updates(static_cast<int64_t>(policy_updates_.Value()));
+      return absl::OkStatus();
+    });
   }
+
+  const Calls& calls() const { return calls_; }
 
  private:
   struct Received {
@@ -150,7 +126,7 @@ class Actor final : public Service {
     absl::Time at;
   };
 
-  ActorSettings settings_;
+  Calls calls_;
   Peer<v1::LearnerService> learner_;
   std::stop_token stop_;
   Latest<Received> policy_;
@@ -167,14 +143,13 @@ absl::Status ServeActor(const Endpoints& endpoints, const ActorJob& job,
   Metrics metrics;
   TaskGroup tasks(stop);
   ASSIGN_OR_RETURN(const Credentials credentials, Credentials::Load(endpoints.secrets, kRunToken));
-  Actor actor(job, credentials, metrics, tasks.stop());
-  ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, actor, kRunToken, metrics));
+  ActorHandler actor(job, credentials, metrics, tasks.stop());
+  ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, actor, actor.calls(), kRunToken));
   const auto explore = [&]() -> absl::Status {
-    SkillDetours detours;
+    SkillDetours detours{.settings = job.settings};
     if (job.settings.skill_share > 0) {
       ASSIGN_OR_RETURN(const Credentials query, Credentials::Load(endpoints.secrets, kQueryToken));
-      ASSIGN_OR_RETURN(detours,
-                       SkillDetours::Connect(job.settings, job.estimator, query, tasks.stop()));
+      ASSIGN_OR_RETURN(detours, ConnectSkills(job.settings, job.estimator, query, tasks.stop()));
     }
     return actor.Explore(host, detours);
   };

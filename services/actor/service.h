@@ -3,9 +3,9 @@
 #include <stop_token>
 #include <string>
 
+#include "core/run/settings.h"
 #include "lib/base/status.h"
-#include "lib/rpc/endpoints.h"
-#include "services/actor/settings.h"
+#include "services/rpc/endpoints.h"
 
 namespace empower {
 

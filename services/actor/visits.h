@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "lib/data/chunk.h"
+#include "core/replay/chunk.h"
 #include "lib/envs/world.h"
 
 namespace empower {

@@ -1,7 +1,7 @@
 #include "services/estimator/handler.h"
 
 #include "lib/base/threads.h"
-#include "lib/rpc/repeated.h"
+#include "services/rpc/repeated.h"
 
 namespace empower {
 namespace {
@@ -51,7 +51,7 @@ absl::StatusOr<Matrix> StatesOf(const Request& request, const Model& model) {
 
 EstimatorHandler::EstimatorHandler(const Latest<Model>& models, const QueueSettings& queue,
                                    Metrics& metrics)
-    : Service("empower.v1.EstimatorService", metrics),
+    : calls_(v1::EstimatorService::service_full_name(), metrics),
       models_(models),
       states_(metrics.Counter("estimator_states_total", "States whose Ê was served.")),
       outside_(metrics.Counter("estimator_out_of_distribution_states_total",
@@ -64,12 +64,7 @@ EstimatorHandler::EstimatorHandler(const Latest<Model>& models, const QueueSetti
       queue_(queue, AvailableCores(), [this](int64_t queries) {
         passes_.Increment();
         merged_.Increment(static_cast<double>(queries - 1));
-      }) {
-  Add("Query", &EstimatorHandler::Query);
-  Add("StreamQuery", &EstimatorHandler::StreamQuery);
-  Add("GetSkillActions", &EstimatorHandler::GetSkillActions);
-  Add("GetModelInfo", &EstimatorHandler::GetModelInfo);
-}
+      }) {}
 
 absl::StatusOr<std::shared_ptr<const Model>> EstimatorHandler::Current() const {
   std::shared_ptr<const Model> model = models_.Get();
@@ -77,8 +72,8 @@ absl::StatusOr<std::shared_ptr<const Model>> EstimatorHandler::Current() const {
   return model;
 }
 
-absl::Status EstimatorHandler::Query(const grpc::ServerContext& context,
-                                     const v1::QueryRequest& request, v1::QueryResponse& response) {
+absl::Status EstimatorHandler::Score(const grpc::ServerContext& context, const auto& request,
+                                     auto& response) {
   ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
   ASSIGN_OR_RETURN(const Matrix states, StatesOf(request, *model));
   ASSIGN_OR_RETURN(const std::vector<float> values,
@@ -95,57 +90,63 @@ absl::Status EstimatorHandler::Query(const grpc::ServerContext& context,
   return absl::OkStatus();
 }
 
-// Its messages are Query's under other names.
-absl::Status EstimatorHandler::StreamQuery(const grpc::ServerContext& context,
-                                           const Stream& stream) {
-  for (v1::QueryRequest request; stream.read(request);) {
-    v1::QueryResponse response;
-    RETURN_IF_ERROR(Query(context, request, response));
-    if (!stream.write(response)) break;
-  }
-  return absl::OkStatus();
+grpc::Status EstimatorHandler::Query(grpc::ServerContext* context, const v1::QueryRequest* request,
+                                     v1::QueryResponse* response) {
+  return calls_.Unary("Query", [&] { return Score(*context, *request, *response); });
 }
 
-absl::Status EstimatorHandler::GetSkillActions(const grpc::ServerContext& /*context*/,
-                                               const v1::GetSkillActionsRequest& request,
-                                               v1::GetSkillActionsResponse& response) {
-  ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
-  ASSIGN_OR_RETURN(const Matrix states, StatesOf(request, *model));
-  ASSIGN_OR_RETURN(const QueryQueue::Place place, queue_.Admit(states.rows()));
-  std::vector<int64_t> skills(request.skills().begin(), request.skills().end());
-  if (skills.size() == 1) skills.assign(states.rows(), request.skills(0));
-  ASSIGN_OR_RETURN(const Matrix actions, model->SkillActions(states, skills));
-  const std::vector<std::string>& names = model->info().action_names;
-  for (int64_t row = 0; row < actions.rows(); ++row) {
-    v1::Action& action = *response.add_actions();
-    AppendTo(action.mutable_values(), actions.Row(row));
-    if (const float number = actions.Row(row)[0];
-        number >= 0 && number < static_cast<float>(names.size())) {
-      action.set_name(names[static_cast<size_t>(number)]);
+grpc::Status EstimatorHandler::StreamQuery(
+    grpc::ServerContext* context,
+    grpc::ServerReaderWriter<v1::StreamQueryResponse, v1::StreamQueryRequest>* stream) {
+  return calls_.AnswerEach(
+      "StreamQuery", *context, *stream,
+      [&](const auto& request, auto& response) { return Score(*context, request, response); });
+}
+
+grpc::Status EstimatorHandler::GetSkillActions(grpc::ServerContext* /*context*/,
+                                               const v1::GetSkillActionsRequest* request,
+                                               v1::GetSkillActionsResponse* response) {
+  return calls_.Unary("GetSkillActions", [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
+    ASSIGN_OR_RETURN(const Matrix states, StatesOf(*request, *model));
+    ASSIGN_OR_RETURN(const QueryQueue::Place place, queue_.Admit(states.rows()));
+    std::vector<int64_t> skills(request->skills().begin(), request->skills().end());
+    if (skills.size() == 1) skills.assign(states.rows(), request->skills(0));
+    ASSIGN_OR_RETURN(const Matrix actions, model->SkillActions(states, skills));
+    const std::vector<std::string>& names = model->info().action_names;
+    for (int64_t row = 0; row < actions.rows(); ++row) {
+      v1::Action& action = *response->add_actions();
+      AppendTo(action.mutable_values(), actions.Row(row));
+      if (const float number = actions.Row(row)[0];
+          number >= 0 && number < static_cast<float>(names.size())) {
+        action.set_name(names[static_cast<size_t>(number)]);
+      }
     }
-  }
-  response.set_model_id(model->id());
-  return absl::OkStatus();
+    response->set_model_id(model->id());
+    return absl::OkStatus();
+  });
 }
 
-absl::Status EstimatorHandler::GetModelInfo(const grpc::ServerContext& /*context*/,
-                                            const v1::GetModelInfoRequest& /*request*/,
-                                            v1::GetModelInfoResponse& response) {
-  ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
-  const ModelInfo& info = model->info();
-  response.set_model_id(model->id());
-  response.set_observation_size(static_cast<int32_t>(info.observation_size));
-  response.set_action_size(static_cast<int32_t>(info.action_size));
-  response.set_skills(static_cast<int32_t>(info.settings.skills));
-  response.set_mean_empowerment(static_cast<float>(info.mean_empowerment));
-  AppendTo(response.mutable_observation_low(), info.support.low);
-  AppendTo(response.mutable_observation_high(), info.support.high);
-  for (const std::string& name : info.observation_names) response.add_observation_names(name);
-  for (const std::string& name : info.action_names) response.add_action_names(name);
-  response.set_discrete_actions(info.layout.choices > 0);
-  response.set_env(info.env);
-  response.set_warning(info.verdict.Problems());
-  return absl::OkStatus();
+grpc::Status EstimatorHandler::GetModelInfo(grpc::ServerContext* /*context*/,
+                                            const v1::GetModelInfoRequest* /*request*/,
+                                            v1::GetModelInfoResponse* response) {
+  return calls_.Unary("GetModelInfo", [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
+    const ModelInfo& info = model->info();
+    response->set_model_id(model->id());
+    response->set_observation_size(static_cast<int32_t>(info.observation_size));
+    response->set_action_size(static_cast<int32_t>(info.action_size));
+    response->set_skills(static_cast<int32_t>(info.settings.skills));
+    response->set_mean_empowerment(static_cast<float>(info.mean_empowerment));
+    AppendTo(response->mutable_observation_low(), info.support.low);
+    AppendTo(response->mutable_observation_high(), info.support.high);
+    for (const std::string& name : info.observation_names) response->add_observation_names(name);
+    for (const std::string& name : info.action_names) response->add_action_names(name);
+    response->set_discrete_actions(info.layout.choices > 0);
+    response->set_env(info.env);
+    response->set_warning(info.verdict.Problems());
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace empower

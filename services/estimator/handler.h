@@ -3,32 +3,38 @@
 #include <memory>
 
 #include "core/estimator/model.h"
-#include "empower/v1/estimator.pb.h"
+#include "empower/v1/estimator.grpc.pb.h"
 #include "lib/base/latest.h"
-#include "lib/rpc/service.h"
 #include "services/estimator/query_queue.h"
+#include "services/rpc/calls.h"
 
 namespace empower {
 
 // EstimatorService over whichever model `models` holds when a request arrives.
-class EstimatorHandler final : public Service {
+class EstimatorHandler final : public v1::EstimatorService::Service {
  public:
   // `models` and `metrics` must outlive the handler.
   EstimatorHandler(const Latest<Model>& models, const QueueSettings& queue, Metrics& metrics);
 
-  absl::Status Query(const grpc::ServerContext& context, const v1::QueryRequest& request,
-                     v1::QueryResponse& response);
-  absl::Status StreamQuery(const grpc::ServerContext& context, const Stream& stream);
-  absl::Status GetSkillActions(const grpc::ServerContext& context,
-                               const v1::GetSkillActionsRequest& request,
-                               v1::GetSkillActionsResponse& response);
-  absl::Status GetModelInfo(const grpc::ServerContext& context,
-                            const v1::GetModelInfoRequest& request,
-                            v1::GetModelInfoResponse& response);
+  grpc::Status Query(grpc::ServerContext* context, const v1::QueryRequest* request,
+                     v1::QueryResponse* response) override;
+  grpc::Status StreamQuery(
+      grpc::ServerContext* context,
+      grpc::ServerReaderWriter<v1::StreamQueryResponse, v1::StreamQueryRequest>* stream) override;
+  grpc::Status GetSkillActions(grpc::ServerContext* context,
+                               const v1::GetSkillActionsRequest* request,
+                               v1::GetSkillActionsResponse* response) override;
+  grpc::Status GetModelInfo(grpc::ServerContext* context, const v1::GetModelInfoRequest* request,
+                            v1::GetModelInfoResponse* response) override;
+
+  const Calls& calls() const { return calls_; }
 
  private:
+  // For Query and StreamQuery, whose messages are alike.
+  absl::Status Score(const grpc::ServerContext& context, const auto& request, auto& response);
   absl::StatusOr<std::shared_ptr<const Model>> Current() const;
 
+  Calls calls_;
   const Latest<Model>& models_;
   prometheus::Counter& states_;
   prometheus::Counter& outside_;

@@ -23,9 +23,10 @@ struct QueueSettings {
   int64_t max_states = 262'144;
 
   void Bind(SettingsTable& table) {
-    table.Add("queue.max_queries", max_queries, {1, 10'000},
-              "queries in hand before refusing more");
-    table.Add("queue.max_states", max_states, {1, 1e8}, "states in hand before refusing more");
+    table.Add("queue.max_queries", max_queries, {1, 10'000}, "queries in hand before refusing more",
+              kNotOnLearning);
+    table.Add("queue.max_states", max_states, {1, 1e8}, "states in hand before refusing more",
+              kNotOnLearning);
   }
 };
 

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "lib/base/threads.h"
-#include "lib/rpc/host.h"
 #include "services/estimator/handler.h"
+#include "services/rpc/host.h"
 
 namespace empower {
 namespace {
@@ -61,7 +61,7 @@ absl::Status ServeEstimator(const Endpoints& endpoints, const EstimatorJob& job,
       metrics.Counter("estimator_refused_models_total", "New files that were not served.");
   Latest<Model> models;
   EstimatorHandler handler(models, job.queue, metrics);
-  ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, handler, kQueryToken, metrics));
+  ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, handler, handler.calls(), kQueryToken));
   if (!job.folder.empty()) metrics.WatchDisk(job.folder);
   const auto serve = [&](const Model& model) {
     updates.Set(static_cast<double>(model.info().updates_done));

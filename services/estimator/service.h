@@ -7,8 +7,8 @@
 #include "core/estimator/model.h"
 #include "core/estimator/training.h"
 #include "lib/base/status.h"
-#include "lib/rpc/endpoints.h"
 #include "services/estimator/query_queue.h"
+#include "services/rpc/endpoints.h"
 
 namespace empower {
 

@@ -1,1 +1,1 @@
-empower_library(learner empower_agents empower_report empower_rpc)
+empower_library(learner_service empower_rpc empower_run)

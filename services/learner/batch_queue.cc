@@ -6,11 +6,11 @@
 
 namespace empower {
 
-BatchQueue::BatchQueue(std::function<Batch(int64_t)> fetch, std::function<void()> interrupt,
+BatchQueue::BatchQueue(std::function<Fetched(int64_t)> fetch, std::function<void()> interrupt,
                        int64_t first, int64_t last)
     : interrupt_(std::move(interrupt)), thread_([this, fetch = std::move(fetch), first, last] {
         for (int64_t update = first; update <= last; ++update) {
-          Batch batch;
+          Fetched batch;
           const absl::Status status = Catching([&] { return (batch = fetch(update)).status(); });
           if (!Push(status.ok() ? std::move(batch) : status) || !status.ok()) return;
         }
@@ -22,7 +22,7 @@ BatchQueue::~BatchQueue() {
   closing_ = true;
 }
 
-bool BatchQueue::Push(Batch batch) {
+bool BatchQueue::Push(Fetched batch) {
   const absl::MutexLock lock(mu_);
   batches_.push_back(std::move(batch));
   // Refilling in bursts wakes this thread, and replay's, less often.
@@ -32,7 +32,7 @@ bool BatchQueue::Push(Batch batch) {
   return !closing_;
 }
 
-BatchQueue::Batch BatchQueue::Pop(absl::Duration& waited) {
+BatchQueue::Fetched BatchQueue::Pop(absl::Duration& waited) {
   const absl::MutexLock lock(mu_);
   if (batches_.empty()) {
     const auto any = [this]() ABSL_SHARED_LOCKS_REQUIRED(mu_) { return !batches_.empty(); };
@@ -40,7 +40,7 @@ BatchQueue::Batch BatchQueue::Pop(absl::Duration& waited) {
     mu_.Await(absl::Condition(&any));
     waited += absl::Now() - start;
   }
-  Batch batch = std::move(batches_.front());
+  Fetched batch = std::move(batches_.front());
   batches_.pop_front();
   return batch;
 }

@@ -8,7 +8,7 @@
 #include <functional>
 #include <thread>
 
-#include "empower/v1/replay.pb.h"
+#include "core/replay/batch.h"
 #include "lib/base/status.h"
 
 namespace empower {
@@ -16,24 +16,24 @@ namespace empower {
 // Fetches batches on a thread of its own, a few ahead, so that updates wait for no RPC.
 class BatchQueue {
  public:
-  using Batch = absl::StatusOr<v1::SampleResponse>;
+  using Fetched = absl::StatusOr<Batch>;
 
   // Calls `fetch` for the updates from `first` to `last`, or until it fails. Destruction calls
   // `interrupt`, which must make a waiting `fetch` return.
-  BatchQueue(std::function<Batch(int64_t)> fetch, std::function<void()> interrupt, int64_t first,
+  BatchQueue(std::function<Fetched(int64_t)> fetch, std::function<void()> interrupt, int64_t first,
              int64_t last);
   ~BatchQueue();
 
   // The next result, adding to `waited` only if there is none yet. For one thread, and not after a
   // failure or the last batch.
-  Batch Pop(absl::Duration& waited);
+  Fetched Pop(absl::Duration& waited);
 
  private:
-  bool Push(Batch batch);
+  bool Push(Fetched batch);
 
   std::function<void()> interrupt_;
   absl::Mutex mu_;
-  std::deque<Batch> batches_ ABSL_GUARDED_BY(mu_);
+  std::deque<Fetched> batches_ ABSL_GUARDED_BY(mu_);
   bool closing_ ABSL_GUARDED_BY(mu_) = false;
   std::jthread thread_;
 };

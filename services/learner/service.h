@@ -3,16 +3,15 @@
 #include <stop_token>
 #include <string>
 
+#include "core/run/learner.h"
 #include "lib/base/status.h"
-#include "lib/rpc/endpoints.h"
-#include "services/learner/run_job.h"
+#include "services/rpc/endpoints.h"
 
 namespace empower {
 
-// Serves LearnerService and trains on the batches of the replay at `replay`. Returns OK when the
-// run is finished, CANCELLED after a stop, and OUT_OF_RANGE if it diverged. `settings_yaml` is kept
-// in the run folder.
+// Serves LearnerService while `learn` trains on the batches of the replay at `replay`, writing to
+// `folder`. Returns what that does.
 absl::Status ServeLearner(const Endpoints& endpoints, const RunJob& job, const std::string& replay,
-                          const std::string& settings_yaml, const std::stop_token& stop);
+                          const fs::path& folder, const Learn& learn, const std::stop_token& stop);
 
 }  // namespace empower

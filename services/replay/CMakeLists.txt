@@ -1,1 +1,1 @@
-empower_library(replay empower_logs empower_rpc absl::crc32c SQLite3::SQLite3)
+empower_library(replay_service empower_rpc)

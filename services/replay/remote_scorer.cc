@@ -5,7 +5,7 @@
 
 #include "empower/v1/estimator.grpc.pb.h"
 #include "lib/base/digest.h"
-#include "lib/rpc/client.h"
+#include "services/rpc/client.h"
 
 namespace empower {
 namespace {
@@ -52,7 +52,7 @@ absl::StatusOr<std::vector<float>> Score(const Estimator& estimator, const std::
 
 }  // namespace
 
-absl::StatusOr<RemoteScorer> ConnectScorer(const std::string& address,
+absl::StatusOr<ScoringModel> ConnectScorer(const std::string& address,
                                            const Credentials& credentials, const Dataset& dataset,
                                            bool is_new, const std::stop_token& stop) {
   const auto estimator = std::make_shared<Estimator>("the estimator", address, credentials);
@@ -69,8 +69,8 @@ absl::StatusOr<RemoteScorer> ConnectScorer(const std::string& address,
                                       std::ranges::count(answer.out_of_distribution(), true),
                                       sample.rows()));
   }
-  return RemoteScorer{.model_id = model.model_id(),
-                      .model_env = model.env(),
+  return ScoringModel{.id = model.model_id(),
+                      .env = model.env(),
                       .score = [estimator, id = model.model_id(), stop](const Matrix& states) {
                         return Score(*estimator, id, states, stop);
                       }};

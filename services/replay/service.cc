@@ -4,10 +4,9 @@
 #include <absl/time/clock.h>
 
 #include "lib/base/threads.h"
-#include "lib/logs/load.h"
-#include "lib/rpc/host.h"
 #include "services/replay/handler.h"
 #include "services/replay/remote_scorer.h"
+#include "services/rpc/host.h"
 
 namespace empower {
 namespace {
@@ -35,17 +34,17 @@ void Export(const ReplayBuffer::Stats& stats, Metrics& metrics) {
   }
 }
 
-absl::StatusOr<std::shared_ptr<ReplayBuffer>> OpenBuffer(const ReplayJob& job, Dataset dataset,
-                                                         const RemoteScorer& scorer,
+absl::StatusOr<std::unique_ptr<ReplayBuffer>> OpenBuffer(const ReplayJob& job,
+                                                         const Credentials& credentials,
                                                          const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(Journal journal, Journal::Open(job.store, dataset.Id(), scorer.model_id));
-  ASSIGN_OR_RETURN(std::vector<float> scores,
-                   journal.Scores([&] { return ScoreDataset(dataset, scorer.score); }));
-  auto buffer = std::make_shared<ReplayBuffer>(
-      job.settings, OfflineData::From(dataset, std::move(scores)), std::move(journal));
-  dataset = {};
-  RETURN_IF_ERROR(buffer->Restore(absl::Now(), stop));
-  return buffer;
+  const std::string known_id = Journal::DataIdOf(job.store);
+  ASSIGN_OR_RETURN(const Dataset dataset, job.read_data(known_id));
+  ScoringModel model;
+  if (!job.estimator.empty()) {
+    ASSIGN_OR_RETURN(model, ConnectScorer(job.estimator, credentials, dataset,
+                                          /*is_new=*/known_id.empty(), stop));
+  }
+  return ReplayBuffer::Open(job.settings, job.store, dataset, model, absl::Now(), stop);
 }
 
 }  // namespace
@@ -57,26 +56,18 @@ absl::Status ServeReplay(const Endpoints& endpoints, const ReplayJob& job,
   ReplayHandler handler(metrics);
   ASSIGN_OR_RETURN(const Credentials credentials,
                    Credentials::Load(endpoints.secrets, kQueryToken));
-  ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, handler, kRunToken, metrics));
+  ASSIGN_OR_RETURN(Host host, Host::Start(endpoints, handler, handler.calls(), kRunToken));
   TaskGroup tasks(stop);
 
-  const std::string known_id = Journal::DataIdOf(job.store);
-  ASSIGN_OR_RETURN(Dataset dataset, LoadDatasetAgain(known_id, job.data, job.reading, stop));
-  for (const std::string& judgement : dataset.judgements)
-    ABSL_LOG(INFO) << job.data << ": " << judgement;
-  RETURN_IF_ERROR(Within(job.data, dataset.CheckUnitActions()));
-  ASSIGN_OR_RETURN(const RemoteScorer scorer,
-                   ConnectScorer(job.estimator, credentials, dataset, /*is_new=*/known_id.empty(),
-                                 tasks.stop()));
   ASSIGN_OR_RETURN(const std::shared_ptr<ReplayBuffer> buffer,
-                   OpenBuffer(job, std::move(dataset), scorer, stop));
-  handler.Open({.buffer = buffer, .model_id = scorer.model_id, .model_env = scorer.model_env});
+                   OpenBuffer(job, credentials, tasks.stop()));
+  handler.Open(buffer);
   host.SetReady();
   ABSL_LOG(INFO) << "serving " << buffer->offline().episodes.size() << " offline and "
                  << buffer->stats().episodes << " online episodes";
 
   const auto score = [&]() -> absl::Status {
-    while (!tasks.stop().stop_requested()) RETURN_IF_ERROR(buffer->ScoreNext(scorer.score, kTick));
+    while (!tasks.stop().stop_requested()) RETURN_IF_ERROR(buffer->ScoreNext(kTick).status());
     return absl::OkStatus();
   };
   const auto tend = [&]() -> absl::Status {

@@ -26,12 +26,12 @@ TEST(GoalPolicyTest, ThePythonClientGivesTheSameActions) {
     network.actor.parameters().detach().mul_(3);
     Must(WriteFile(scratch / "policy", GoalPolicy::Encode(network)));
     const GoalPolicy policy = Must(GoalPolicy::Decode(GoalPolicy::Encode(network)));
-    Situation situation{.goals = {.columns = 4, .values = {4, 3, 2, 1}}};
+    PolicyInput input{.goals = {.columns = 4, .values = {4, 3, 2, 1}}};
     std::vector<float> actions;
     for (int step = 0; step < 5; ++step) {
-      situation.observations = {.columns = 4, .values = {static_cast<float>(step), 1, 0, 2}};
-      situation.steps = {step};
-      Append(actions, policy.Act(situation).values);
+      input.observations = {.columns = 4, .values = {static_cast<float>(step), 1, 0, 2}};
+      input.steps = {step};
+      Append(actions, policy.Act(input).values);
     }
     scratch.Python(
         absl::StrCat("from empower import Policy\npolicy = Policy('policy')\n",

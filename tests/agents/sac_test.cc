@@ -31,7 +31,7 @@ TEST(TemperatureTest, FallsWhileEntropyIsAboveTarget) {
 
 TEST(SacTest, LossesMatchAPlainReference) {
   TensorRng rng(0);
-  const Sac sac({.width = 16, .discount = 0.9, .temperature = 0.3}, 3, 2, rng);
+  const Sac sac({.width = 16, .temperature = 0.3}, 3, 2, rng);
   const NamedTensors tensors = sac.Tensors();
   tensors.at("target_critic0.2.bias").fill_(0.1);  // So that targets and critics differ.
   const SacBatch batch{.observations = rng.Normal({9, 3}),
@@ -47,7 +47,7 @@ TEST(SacTest, LossesMatchAPlainReference) {
     const auto [a, log_density] = SquashedGaussian(ApplyByName(tensors, "actor", s)).Draw(noise);
     return at::minimum(q(critic + "0", s, a), q(critic + "1", s, a)) - (0.3 * log_density);
   };
-  const at::Tensor y = batch.rewards + (0.9 * batch.continues *
+  const at::Tensor y = batch.rewards + (0.98 * batch.continues *
                                         soft_value("target_critic", batch.next_observations));
   const at::Tensor errors = (q("critic0", batch.observations, batch.actions) - y).square() +
                             (q("critic1", batch.observations, batch.actions) - y).square();

@@ -61,9 +61,9 @@ TEST(EmpowermentMapTest, ALandmarkAveragesTheMeansOfItsAreas) {
 }
 
 TEST(EvaluationTest, AStraightWalkerReachesNearGoalsButNotAll) {
-  const GoalAgent straight = [](Situation& situation) {
-    const float x = situation.goals.values[0] - situation.observations.values[0];
-    const float y = situation.goals.values[1] - situation.observations.values[1];
+  const GoalAgent straight = [](PolicyInput& input) {
+    const float x = input.goals.values[0] - input.observations.values[0];
+    const float y = input.goals.values[1] - input.observations.values[1];
     return Matrix{.columns = 2, .values = {x / std::hypot(x, y), y / std::hypot(x, y)}};
   };
   const Evaluation evaluation = Must(Evaluate(*Must(FindWorld("pointmaze-medium")), straight,

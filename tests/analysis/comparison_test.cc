@@ -12,7 +12,8 @@ namespace {
 TEST(IntervalTest, QuantilesMatchStudentsTable) {
   for (const auto& [freedom, t] :
        {std::pair(1, 12.706), {2, 4.303}, {7, 2.365}, {30, 2.042}, {999, 1.962}}) {
-    EXPECT_NEAR(StudentQuantile(freedom), t, 1e-3) << freedom;
+    const Interval interval = Interval::Of(std::vector<double>(freedom + 1), /*least_deviation=*/1);
+    EXPECT_NEAR(interval.margin * std::sqrt(freedom + 1), t, 1e-3) << freedom;
   }
 }
 

@@ -55,12 +55,9 @@ TEST(CollectTest, UnstableEpisodesAreDroppedCountedAndReplaced) {
 
 TEST(ExpertTest, TrainingIsRepeatableAndItsFileLoads) {
   const World& world = *Must(FindWorld("antmaze-medium"));
-  const ExpertJob job{.settings = {.sac = {.width = 8},
-                                   .envs = 4,
-                                   .batch_size = 8,
-                                   .random_steps = 20,
-                                   .buffer_rows = 50},
-                      .env_steps = 100};
+  const ExpertJob job{
+      .settings = {.sac = {.width = 8}, .envs = 4, .batch_size = 8, .random_steps = 20},
+      .env_steps = 100};
   const std::string weights = Must(TrainExpert(world, job, {}));
   EXPECT_EQ(Must(TrainExpert(world, job, {})), weights);
   EXPECT_EQ(Must(LoadExpert(world, weights))(std::vector<float>(29)).size(), 8);

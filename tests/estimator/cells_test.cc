@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "core/estimator/cells/evening.h"
 #include "core/estimator/cells/future_cells.h"
 #include "core/estimator/cells/future_heads.h"
 #include "core/estimator/cells/offsets.h"
+#include "core/estimator/cells/rebalancing.h"
 #include "tests/support/tensors.h"
 #include "tests/support/toys.h"
 
@@ -75,16 +75,17 @@ TEST(ClusterTest, APlaceGetsItsCentreHoweverRarelyItIsVisited) {
   EXPECT_EQ(variance, 0);
 }
 
-// How often evening lists each row.
+// How often rebalancing lists each row.
 at::Tensor Listings(const Dataset& data) {
   const TrainingLog log(data, {});
   CellLayout layout{.future_columns = {0}};
   TensorRng rng(0);
   const FutureCells cells = FutureCells::Fit(log, Scaler(2, at::kCPU), 4, layout, rng);
-  return at::bincount(Evened(log, cells, ActionCode(log, Moments::Of(data.actions))).training_rows);
+  return at::bincount(
+      Rebalanced(log, cells, ActionCode(log, Moments::Of(data.actions))).training_rows);
 }
 
-TEST(EveningTest, APlaceIsDrawnByTheRootOfItsVisitsAndNoRowIsDropped) {
+TEST(RebalancingTest, APlaceIsDrawnByTheRootOfItsVisitsAndNoRowIsDropped) {
   const Dataset data = RandomWalks(1, 101, 0);
   View(data.observations).copy_((at::arange(101) < 10).unsqueeze(1));
   const at::Tensor listed = Listings(data);
@@ -92,7 +93,7 @@ TEST(EveningTest, APlaceIsDrawnByTheRootOfItsVisitsAndNoRowIsDropped) {
   EXPECT_NEAR((listed.slice(0, 0, 10).sum() / listed.sum()).item<double>(), 0.25, 0.04);
 }
 
-TEST(EveningTest, AHabitGetsHalfOfItsPlacesDraws) {
+TEST(RebalancingTest, AHabitGetsHalfOfItsPlacesDraws) {
   const Dataset data = RandomWalks(1, 101, 0);
   View(data.observations).zero_();
   View(data.actions).copy_((at::arange(101) < 5).unsqueeze(1));
@@ -100,7 +101,7 @@ TEST(EveningTest, AHabitGetsHalfOfItsPlacesDraws) {
   EXPECT_NEAR((listed.slice(0, 0, 5).sum() / listed.sum()).item<double>(), 0.5, 0.04);
 }
 
-TEST(EveningTest, ManyDiscreteActionsOfEqualUseHaveNoHabit) {
+TEST(RebalancingTest, ManyDiscreteActionsOfEqualUseHaveNoHabit) {
   const Dataset data = RandomWalks(1, 181, 0);
   View(data.observations).zero_();
   View(data.actions).copy_(at::arange(181).remainder(60).unsqueeze(1));

@@ -55,18 +55,19 @@ class TrainerLossTest : public testing::Test {
                    .observation_size = 2,
                    .action_size = 2,
                    .position_columns = {1}};
-    info.settings.action_noise = 0;
     info.settings.cloning_weight = 0.05;
     info.settings.skill_spread = 0;
     info.settings.position_octaves = 0;
-    info.settings.policy_states = 4;
-    info.settings.policy_draws = 20'000;
     return info;
   }
 
   TrainerLossTest() {
     TrainingThreads threads(1);
     for (int update = 0; update < 5; ++update) trainer_.Update(update, threads);
+    draws_.at("target_noise").zero_();
+    draws_["policy_skills"] = draws_.at("policy_skills").slice(0, 0, 4);
+    draws_["policy_noise"] = at::zeros({32, 2});
+    draws_["gradient_noise"] = rng_.Normal({4, 20'000, 8});
   }
 
   at::Tensor Apply(const std::string& name, at::TensorList inputs) const {

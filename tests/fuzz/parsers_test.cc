@@ -100,8 +100,8 @@ TEST(FuzzTest, PolicyMetadata) {
     file.metadata["spec"] = text;
     ASSIGN_OR_RETURN(const GoalPolicy policy, GoalPolicy::Decode(file.Encode(kPolicyFormat)));
     const Matrix state{.columns = 2, .values = {1, 2}};
-    Situation situation{.observations = state, .goals = state, .steps = {0}};
-    EXPECT_TRUE(std::isfinite(policy.Act(situation).values.at(0)));
+    PolicyInput input{.observations = state, .goals = state, .steps = {0}};
+    EXPECT_TRUE(std::isfinite(policy.Act(input).values.at(0)));
     return absl::OkStatus();
   });
 }

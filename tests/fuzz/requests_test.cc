@@ -1,11 +1,13 @@
+#include <absl/time/clock.h>
 #include <google/protobuf/text_format.h>
 
 #include <set>
 
-#include "lib/rpc/parse.h"
+#include "proto/bounded_codec.h"
 #include "services/estimator/handler.h"
-#include "services/learner/handler.h"
 #include "services/replay/handler.h"
+#include "services/rpc/evaluation_messages.h"
+#include "services/rpc/status.h"
 #include "tests/fuzz/mutations.h"
 #include "tests/support/testing.h"
 #include "tests/support/toys.h"
@@ -36,23 +38,11 @@ class FuzzRequestsTest : public testing::Test {
 
   template <typename Handler, typename Request, typename Response>
   void FuzzUnary(const std::string& text, Handler& handler,
-                 absl::Status (Handler::*method)(const grpc::ServerContext&, const Request&,
-                                                 Response&)) {
+                 grpc::Status (Handler::*method)(grpc::ServerContext*, const Request*, Response*)) {
     Fuzz<Request>(text, [&](const Request& request) {
       Response response;
-      return (handler.*method)(context_, request, response);
+      return FromGrpc((handler.*method)(&context_, &request, &response));
     });
-  }
-
-  // A caller that sends one message, and then calls `after`.
-  static Stream Sending(const Message& request, const std::function<void()>& after = [] {}) {
-    return {.read =
-                [&request, after, sent = false](Message& message) mutable {
-                  message.CopyFrom(request);
-                  after();
-                  return !std::exchange(sent, true);
-                },
-            .write = [](const Message&) { return true; }};
   }
 
   Rng rng_{0};
@@ -73,14 +63,11 @@ TEST_F(FuzzRequestsTest, Estimator) {
 
 TEST_F(FuzzRequestsTest, Replay) {
   const Scratch scratch;
-  const auto buffer = std::make_shared<ReplayBuffer>(
-      ReplaySettings{.capacity_bytes = 3000},
-      OfflineData::From(RandomWalks(2, 5, 0),
-                        std::vector<float>(RandomWalks(2, 5, 0).observations.rows())),
-      Must(Journal::Open(scratch / "db", "data", "model")));
-  Must(buffer->Sample({.rows = 1}, 0, INT64_MAX, absl::ZeroDuration()));
+  const std::shared_ptr<ReplayBuffer> buffer = Must(ReplayBuffer::Open(
+      {.capacity_bytes = 3000}, scratch / "db", RandomWalks(2, 5, 0), {}, absl::Now(), {}));
+  Must(buffer->Sample({.rows = 1, .max_env_steps = INT64_MAX}, absl::ZeroDuration()));
   ReplayHandler handler(metrics_);
-  handler.Open({.buffer = buffer, .model_id = "model"});
+  handler.Open(buffer);
   uint64_t episode = 0;
   Fuzz<v1::AddChunksRequest>(
       "chunks {observations: [0, 0, 1, 1] actions: [1, 1]}"
@@ -90,26 +77,21 @@ TEST_F(FuzzRequestsTest, Replay) {
         for (v1::Chunk& chunk : *request.mutable_chunks())
           chunk.set_episode_id(chunk.episode_id() + episode);
         v1::AddChunksResponse response;
-        return handler.AddChunks(context_, request, response);
+        return FromGrpc(handler.AddChunks(&context_, &request, &response));
       });
   Fuzz<v1::SampleRequest>("rows: 4 online_rows: 2 goal_columns: [0, 1] goal_discounts: [0.9, 1]",
                           [&](v1::SampleRequest request) {
                             request.set_min_env_steps(std::min<int64_t>(request.min_env_steps(),
                                                                         1));  // Or it would wait.
-                            return handler.Sample(context_, Sending(request));
+                            v1::SampleResponse response;
+                            return handler.SampleOnce(request, response);
                           });
 }
 
 TEST_F(FuzzRequestsTest, Learner) {
   Fuzz<v1::EvaluateRequest>(
       "episodes {steps: 3 goal: [1, 2] path: [0, 0, 1, 1]}",
-      [&](const v1::EvaluateRequest& request) {
-        Board board;
-        board.evaluations.Push({.episodes = 1});
-        return LearnerHandler(board, 0, metrics_).Evaluate(context_, Sending(request, [&] {
-                                                             board.phase = Board::Phase::kFinished;
-                                                           }));
-      });
+      [&](const v1::EvaluateRequest& request) { return FromMessage(request, 1).status(); });
 }
 
 TEST(ParseBoundedTest, RefusesAFloodOfEmptyPartsButNotTheLargestQuery) {

@@ -6,9 +6,9 @@
 
 #include "core/estimator/gaussian/trainer.h"
 #include "core/estimator/model.h"
+#include "core/methods/agent.h"
 #include "lib/base/random.h"
 #include "lib/nn/operations.h"
-#include "services/learner/methods/agent.h"
 #include "tests/support/tensors.h"
 #include "tests/support/toys.h"
 
@@ -46,24 +46,24 @@ Training Learning(const std::string& method, at::Device device, bool like_paper)
   const int64_t skill_steps = method == "supe" || method == "skills" ? 2 : 0;
   const int64_t span = std::max<int64_t>(skill_steps, 1);
   const int64_t heads = like_paper ? 2 : 1;
-  const LearnerSettings settings{.method = skill_steps > 0 ? "supe" : method,
-                                 .width = 32,
-                                 .embedding_size = 8,
-                                 .batch_size = kRows,
-                                 .learning_rate = 3e-3,
-                                 .critic_heads = heads,
-                                 .critic_loss = like_paper ? "binary" : "softmax",
-                                 .stitching = like_paper ? 0 : 0.5,
-                                 .bonus_weight = like_paper ? std::optional(10.0) : std::nullopt,
-                                 .bonus_annealing = 1,
-                                 .bonus_heads = heads,
-                                 .bonus_width = 16,
-                                 .rnd = {.width = 16},
-                                 .supe = {.skill_size = 2,
-                                          .skill_steps = skill_steps,
-                                          .encoder_width = 8,
-                                          .critics = 3,
-                                          .novelty_width = 8}};
+  LearnerSettings settings{.method = skill_steps > 0 ? "supe" : method,
+                           .width = 32,
+                           .batch_size = kRows,
+                           .learning_rate = 3e-3,
+                           .bonus = {.weight = like_paper ? std::optional(10.0) : std::nullopt,
+                                     .annealing = 1,
+                                     .heads = heads,
+                                     .width = 16}};
+  Crl& crl = settings.of<Crl>();
+  crl.embedding_size = 8;
+  crl.critic_heads = heads;
+  crl.critic_loss = like_paper ? "binary" : "softmax";
+  crl.stitching = like_paper ? 0 : 0.5;
+  settings.of<Rnd>().width = 16;
+  Supe& supe = settings.of<Supe>();
+  supe.skill_size = supe.skill_steps = 2;
+  supe.encoder_width = supe.novelty_width = 8;
+  supe.critics = 3;
   const PolicySpec spec{.observation_size = 3,
                         .action_size = 2,
                         .position_columns = {0, 2},
@@ -73,28 +73,33 @@ Training Learning(const std::string& method, at::Device device, bool like_paper)
                         .depth = 2,
                         .skill_size = skill_steps,
                         .skill_steps = skill_steps};
-  const std::shared_ptr<Agent> agent = NewAgent(
-      settings, spec, Moments{.mean = {0, 1, 2}, .deviation = {1, 2, 3}}, TensorRng(0, device));
-  return {
-      .update =
-          [=](int64_t number, TrainingThreads& threads) {
-            TensorRng rng(number);
-            agent->Update(
-                {rng.Normal({kRows, 3}), rng.Uniform({kRows, 2}), rng.Normal({kRows, 2}),
-                 rng.Normal({kRows, 2}), rng.Normal({kRows}).sqrt(),
-                 number == 1 && method != "supe" ? kRows : kRows / 2,
-                 rng.Uniform({kRows, 2 * span}), rng.Normal({kRows, 3 * span}),
-                 at::ones({kRows, 1}), rng.Uniform({kRows, 1}).round(), rng.Uniform({kRows, 4})},
-                {.seed = DeriveSeed(0, number),
-                 .progress = method == "skills" ? 0 : static_cast<double>(number + 1) / 20},
-                threads);
-          },
-      .losses =
-          [=] {
-            std::vector<double> means;
-            for (const auto& [name, mean] : agent->TakeMeans()) means.push_back(mean);
-            return means;
-          }};
+  const std::shared_ptr<Agent> agent = settings.chosen().NewAgent(
+      settings, {.policy = spec, .observations = {.mean = {0, 1, 2}, .deviation = {1, 2, 3}}},
+      TensorRng(0, device));
+  return {.update =
+              [=](int64_t number, TrainingThreads& threads) {
+                TensorRng rng(number);
+                agent->Update(
+                    {.fields = {{"observations", rng.Normal({kRows, 3})},
+                                {"actions", rng.Uniform({kRows, 2})},
+                                {"goals", rng.Normal({kRows, 4})},
+                                {"bonus_targets", rng.Normal({kRows, 1}).sqrt()},
+                                {"span_actions", rng.Uniform({kRows, 2 * span})},
+                                {"span_observations", rng.Normal({kRows, 3 * span})},
+                                {"span_steps", at::ones({kRows, 1})},
+                                {"terminated", rng.Uniform({kRows, 1}).round()},
+                                {"intents", rng.Uniform({kRows, 4})}},
+                     .offline_rows = number == 1 && method != "supe" ? kRows : kRows / 2},
+                    {.seed = DeriveSeed(0, number),
+                     .progress = method == "skills" ? 0 : static_cast<double>(number + 1) / 20},
+                    threads);
+              },
+          .losses =
+              [=] {
+                std::vector<double> means;
+                for (const auto& [name, mean] : agent->TakeMeans()) means.push_back(mean);
+                return means;
+              }};
 }
 
 class DevicesTest : public testing::TestWithParam<std::tuple<std::string, bool>> {

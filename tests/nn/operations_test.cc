@@ -1,8 +1,8 @@
 #include "lib/nn/operations.h"
 
 #include "lib/agents/squashed_gaussian.h"
+#include "lib/nn/fourier_features.h"
 #include "lib/nn/mlp.h"
-#include "lib/nn/waves.h"
 #include "tests/support/tensors.h"
 
 namespace empower {
@@ -53,11 +53,11 @@ TEST(OperationsTest, ProductsMatchLibTorchInEveryLayout) {
   }
 }
 
-TEST(OperationsTest, WavesAndColumnsMatchLibTorch) {
+TEST(OperationsTest, FourierFeaturesAndColumnsMatchLibTorch) {
   const at::Tensor x = 3 * TensorRng(0).Normal({20, 6});
   const std::vector<int64_t> columns = {4, 1, 2, 3, 0};
   EXPECT_TRUE(Columns(x, columns).equal(x.index_select(1, at::tensor(columns))));
-  ExpectSameAsPlain([&] { return WithWaves(x.slice(1, 1), {3, 0}, 8); });
+  ExpectSameAsPlain([&] { return WithFourierFeatures(x.slice(1, 1), {3, 0}, 8); });
 }
 
 TEST(OperationsTest, ASharedFirstLayerGivesWhatOneHotsWould) {

@@ -52,7 +52,7 @@ def test_every_learner_runs_with_and_without_a_bonus(product, folder, compare):
         assert (float(readings["bonus_pull"]) > 0) == ("+" in name)
         assert ("novelty_critic_loss" in readings) == ("rnd" in name)
         assert ("continuation_loss" in readings) == ("supe" in name)
-        assert "score:" not in (run / "logs/replay.log").read_text()
+        assert "score:" not in (run / "logs/run.log").read_text()
     assert product.json("eval", "--run=all/supe/seed-0", "--episodes=1")["episodes"] == 1
 
 
@@ -85,7 +85,13 @@ def test_a_study_resumes_and_reports_what_its_runs_measured(product, folder, com
     assert len((folder / "study/curves.csv").read_text().splitlines()) == 1 + 4 * 3
     assert (folder / "study/report.html").read_text().count("data:image/png") == 2
 
-    assert "learner.width was 16, now 8" in product.error(*command, "--set=learner.width=8")
+    refusal = product.error(*command, "--set=learner.width=8")
+    assert "learner.width was 16, now 8" in refusal
+    assert "--overwrite" not in refusal + product.error(*command, "--steps=400")
+    alone = ["run", *INPUTS, "--config=small.yaml", "--deterministic", "--seed=4", "--out=alone"]
+    product.output(*alone)
+    policies = folder / "alone", folder / "study/crl+empowerment/seed-4"
+    assert len({(run / "policy.safetensors").read_bytes() for run in policies}) == 1
     assert product.json(*command, "--set=supe.critics=3") == result
     assert "holds a single run" in product.error(*compare, "--out=study/crl/seed-3")
 
@@ -127,11 +133,11 @@ def test_a_bad_study_is_refused_before_any_work(product, folder, compare, flags,
 
 def test_a_study_keeps_the_model_that_it_trained(product, folder, compare):
     command = [flag for flag in compare if "--model" not in flag]
-    command += ["--methods=crl", "--seeds=1", "--out=own", *TINY]
+    command += ["--methods=crl+empowerment", "--seeds=1", "--out=own", *TINY]
     first = product.json(*command)
     assert "updates was 40, now 50" in product.error(*command, "--set=estimator.updates=50")
     assert product.json(*command) == first
-    (folder / "own/crl/seed-0/replay.sqlite").unlink()
+    (folder / "own/crl+empowerment/seed-0/replay.sqlite").unlink()
     assert "visits are unknown" in product.error(*command)
 
 

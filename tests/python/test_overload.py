@@ -46,6 +46,10 @@ def test_no_message_ends_a_service_that_has_little_memory(cluster, model):
         with pytest.raises(grpc.RpcError, match=cause) as refusal:
             send(payload, timeout=60)
         assert refusal.value.code().name == code
+    stream = channel.stream_stream("/empower.v1.EstimatorService/StreamQuery")
+    with pytest.raises(grpc.RpcError, match="parts") as refusal:
+        list(stream(iter([b"\x0a\x00" * (32 << 20)]), timeout=60))
+    assert refusal.value.code().name == "INVALID_ARGUMENT"
     assert Client(server.address).empowerment([0, 0]) >= 0
 
 

@@ -98,7 +98,7 @@ def test_idle_streams_shut_out_neither_queries_nor_new_streams(cluster, model):
 
 
 def test_a_size_that_cannot_fit_in_memory_is_a_plain_error(product, clean, tmp_path):
-    sizes = ["model=gaussian", "policy_states=1024", "policy_skills=256", "policy_draws=64"]
+    sizes = ["model=gaussian", "batch_size=8192", "width=1024", "skill_spread=0"]
     sizes = [f"estimator.{size}" for size in (*sizes, "skills=256", "behaviour_updates=1")]
     message = product.error(
         *["train", "--data", clean, "--out", tmp_path / "m", "--set", *sizes],

@@ -37,6 +37,7 @@ DATA = "pointmaze-medium-navigate.npz"
 def test_a_stored_model_gives_its_recorded_scores(product, model, data, scores):
     values = product.score(STORED.parent / f"{model}.safetensors", STORED.parent / data)
     expected = np.loadtxt(STORED.parent / f"{scores}.csv", skiprows=1)
+    assert len(expected) == 20
     np.testing.assert_allclose(values[:20], expected, atol=1e-4)
 
 
@@ -80,8 +81,9 @@ def test_a_stored_run_evaluates_and_extends(product, tmp_path, store):
     flags = ["--env=pointmaze-medium", "--data", run / DATA, "--config", STORED / "settings.yaml"]
     assert product.json("run", *flags, "--out", run, "--steps", 800)["env_steps"] == 800
     before, after = (
-        csv.DictReader((f / "metrics.csv").read_text().splitlines()) for f in (STORED, run)
+        list(csv.DictReader((f / "metrics.csv").read_text().splitlines())) for f in (STORED, run)
     )
+    assert 0 < len(before) < len(after)
     assert all(old.items() <= new.items() for old, new in zip(before, after, strict=False))
     assert "and 8 online episodes" in (run / "logs/replay.log").read_text()
 
@@ -117,6 +119,7 @@ def test_work_on_a_log_that_is_now_read_otherwise_goes_on_as_it_began(product, t
 
     data, model = folder / "parts.hdf5", folder / "parts.safetensors"
     before = product.score(model, data)
+    assert len(before) > 0
     flags = ["--data", data, "--out", model, config, "--set=estimator.behaviour_updates=500"]
     assert product.json("train", *flags, "--steps=601")["updates"] == 601
     np.testing.assert_allclose(product.score(model, data), before, atol=0.002)

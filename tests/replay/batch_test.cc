@@ -1,12 +1,12 @@
-#include "services/replay/batch.h"
+#include "core/replay/batch.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
 
+#include "core/replay/offline_data.h"
 #include "lib/base/statistics.h"
-#include "services/replay/offline_data.h"
 #include "tests/support/testing.h"
 
 namespace empower {
@@ -29,10 +29,11 @@ class BatchTest : public testing::Test {
   // The targets of each step's rows, with the mean of 4 added back.
   std::map<int, std::vector<double>> Targets(BatchPlan plan) const {
     plan.rows = 40'000;
-    const SampledBatch batch = SampleBatch(plan, pool_, pool_);
+    const Batch batch = SampleBatch(plan, pool_, pool_);
     std::map<int, std::vector<double>> targets;
     for (int64_t row = 0; row < plan.rows; ++row)
-      targets[static_cast<int>(batch.observations[row])].push_back(batch.bonus_targets[row] + 4);
+      targets[static_cast<int>(batch.fields.at("observations").values[row])].push_back(
+          batch.fields.at("bonus_targets").values[row] + 4);
     return targets;
   }
 
@@ -63,7 +64,8 @@ TEST_F(BatchTest, TheRewardFormAveragesToTheDiscountedMean) {
 TEST_F(BatchTest, TheOriginControlKnowsOnlyWhereARowIsFrom) {
   EXPECT_THAT(
       SampleBatch({.rows = 4, .online_rows = 2, .bonus_source = BonusSource::kOrigin}, pool_, pool_)
-          .bonus_targets,
+          .fields.at("bonus_targets")
+          .values,
       ElementsAre(0.4F, 0.4F, 0, 0));
 }
 
@@ -86,14 +88,14 @@ TEST_F(BatchTest, TheShuffledControlKeepsTheValuesButNotTheirStates) {
 }
 
 TEST_F(BatchTest, OnlineSpansAreAlignedAndTheLastIsPadded) {
-  const SampledBatch batch =
-      SampleBatch({.rows = 200, .online_rows = 200, .span = 4}, pool_, pool_);
+  const Batch batch = SampleBatch({.rows = 200, .online_rows = 200, .span = 4}, pool_, pool_);
   std::map<float, std::vector<float>> spans;
   for (int64_t row = 0; row < 200; ++row) {
-    std::vector<float> span = {batch.span_steps[row], batch.terminated[row]};
-    Append(span, std::span(batch.span_actions).subspan(4 * row, 4));
-    Append(span, std::span(batch.span_observations).subspan(4 * row, 4));
-    spans[batch.observations[row]] = span;
+    std::vector<float> span = {batch.fields.at("span_steps").values[row],
+                               batch.fields.at("terminated").values[row]};
+    Append(span, std::span(batch.fields.at("span_actions").values).subspan(4 * row, 4));
+    Append(span, std::span(batch.fields.at("span_observations").values).subspan(4 * row, 4));
+    spans[batch.fields.at("observations").values[row]] = span;
   }
   using testing::Pair;
   EXPECT_THAT(spans, ElementsAre(Pair(0, ElementsAre(4, 0, 0, 1, 2, 3, 1, 2, 3, 4)),

@@ -1,4 +1,4 @@
-#include "services/replay/episode_pool.h"
+#include "core/replay/episode_pool.h"
 
 #include <cmath>
 #include <map>

@@ -1,4 +1,4 @@
-#include "services/replay/journal.h"
+#include "core/replay/journal.h"
 
 #include "lib/base/digest.h"
 #include "lib/base/random.h"

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "lib/data/chunk.h"
+#include "core/replay/chunk.h"
 
 namespace empower {
 

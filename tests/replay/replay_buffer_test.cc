@@ -1,4 +1,4 @@
-#include "services/replay/replay_buffer.h"
+#include "core/replay/replay_buffer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 #include <set>
 #include <thread>
 
+#include "core/run/schedule.h"
 #include "lib/base/threads.h"
-#include "services/learner/schedule.h"
 #include "tests/replay/numbered_steps.h"
 #include "tests/support/testing.h"
 
@@ -44,20 +44,19 @@ class ReplayBufferTest : public testing::Test {
       data.episode_ends.push_back(data.observations.rows());
     }
     buffer_.reset();
-    buffer_ = std::make_unique<ReplayBuffer>(
-        settings_, OfflineData::From(data, Must(ScoreDataset(data, scorer_))),
-        Must(Journal::Open(scratch_ / "db", "data", "model")));
-    Must(buffer_->Restore(kStart, stop));
+    data_id_ = data.Id();
+    buffer_ = Must(ReplayBuffer::Open(settings_, scratch_ / "db", data, model_, kStart, stop));
     Sample(2);  // Opens the pacer's window.
   }
 
-  SampledBatch Sample(int64_t rows) {
+  Batch Sample(int64_t rows) {
     const BatchPlan plan{.rows = rows,
                          .online_rows = rows / 2,
                          .goal_columns = {0, 1},
                          .goal_discounts = {0.9},
-                         .seed = ++batches_};
-    return Must(buffer_->Sample(plan, 0, kUnpaced, kNoWait));
+                         .seed = ++batches_,
+                         .max_env_steps = kUnpaced};
+    return Must(buffer_->Sample(plan, kNoWait));
   }
 
   std::vector<uint64_t> Add(const Chunk& chunk, absl::Time now = kStart) {
@@ -65,10 +64,10 @@ class ReplayBufferTest : public testing::Test {
   }
 
   std::set<float> OnlineIds() {
-    const SampledBatch batch = Sample(2000);
+    const Batch batch = Sample(2000);
     std::set<float> ids;
     for (int64_t row = batch.offline_rows; row < 2000; ++row)
-      ids.insert(batch.observations[2 * row]);
+      ids.insert(batch.fields.at("observations").values[2 * row]);
     return ids;
   }
 
@@ -84,6 +83,8 @@ class ReplayBufferTest : public testing::Test {
     return values;
   };
   std::unique_ptr<ReplayBuffer> buffer_;
+  ScoringModel model_{.id = "model", .score = scorer_};
+  std::string data_id_;
   uint64_t batches_ = 0;
 };
 
@@ -92,19 +93,20 @@ struct NaiveEpisode {
   bool ended = false;
 };
 
-void ExpectAgreement(const SampledBatch& batch, const std::map<uint64_t, NaiveEpisode>& episodes) {
+void ExpectAgreement(const Batch& batch, const std::map<uint64_t, NaiveEpisode>& episodes) {
   float mean = 0;
   for (int t = 0; t <= 5; ++t) mean += Value(1, static_cast<float>(t)) / 10;
   for (int t = 0; t <= 3; ++t) mean += Value(2, static_cast<float>(t)) / 10;
-  for (int64_t row = 0; row < std::ssize(batch.actions); ++row) {
-    const auto id = static_cast<uint64_t>(batch.observations[2 * row]);
-    const float t = batch.observations[(2 * row) + 1];
+  for (int64_t row = 0; row < std::ssize(batch.fields.at("actions").values); ++row) {
+    const auto id = static_cast<uint64_t>(batch.fields.at("observations").values[2 * row]);
+    const float t = batch.fields.at("observations").values[(2 * row) + 1];
     const NaiveEpisode& episode = episodes.at(id);
     ASSERT_EQ(id <= 2, row < batch.offline_rows);
-    ASSERT_EQ(batch.actions[row], t / 1024);
-    ASSERT_EQ(batch.goals[2 * row], id);
-    ASSERT_THAT(batch.goals[(2 * row) + 1], AllOf(testing::Gt(t), testing::Le(episode.steps)));
-    ASSERT_THAT(batch.bonus_targets[row],
+    ASSERT_EQ(batch.fields.at("actions").values[row], t / 1024);
+    ASSERT_EQ(batch.fields.at("goals").values[2 * row], id);
+    ASSERT_THAT(batch.fields.at("goals").values[(2 * row) + 1],
+                AllOf(testing::Gt(t), testing::Le(episode.steps)));
+    ASSERT_THAT(batch.fields.at("bonus_targets").values[row],
                 testing::NanSensitiveFloatNear(
                     episode.ended ? MaxValue(id, episode.steps) - mean : std::nanf(""), 1e-5));
   }
@@ -128,9 +130,9 @@ TEST_F(ReplayBufferTest, AgreesWithANaiveModelThroughRepeatsAndRestarts) {
     }
     EXPECT_THAT(Add(rng.Pick(sent)), testing::IsEmpty());
     if (rng.Below(20) == 0) Reopen();
-    Must(buffer_->ScoreNext(scorer_, kNoWait));
+    Must(buffer_->ScoreNext(kNoWait));
 
-    const SampledBatch batch = Sample(64);
+    const Batch batch = Sample(64);
     ASSERT_EQ(batch.offline_rows, 32);
     ASSERT_EQ(buffer_->stats().env_steps, steps);
     ASSERT_NO_FATAL_FAILURE(ExpectAgreement(batch, episodes));
@@ -146,7 +148,8 @@ TEST_F(ReplayBufferTest, OfflineDataIsScoredOnceAndSampledBeforeAnyActorSends) {
 
 TEST_F(ReplayBufferTest, TheNewestObservationOfAnOpenEpisodeIsAGoal) {
   Add(NumberedChunk(10, 0, 1));
-  EXPECT_THAT(std::vector(Sample(2).goals), ElementsAre(testing::_, testing::_, 10, 1));
+  EXPECT_THAT(std::vector(Sample(2).fields.at("goals").values),
+              ElementsAre(testing::_, testing::_, 10, 1));
 }
 
 TEST_F(ReplayBufferTest, IntentsAndEndingsSurviveARestart) {
@@ -158,10 +161,12 @@ TEST_F(ReplayBufferTest, IntentsAndEndingsSurviveARestart) {
   chunk.intents = {1, 2};
   Add(chunk);
   Reopen();
-  const SampledBatch batch = Must(buffer_->Sample(
-      {.rows = 2, .online_rows = 1, .span = 2, .intent_size = 2}, 0, kUnpaced, kNoWait));
-  EXPECT_THAT(batch.intents, ElementsAre(testing::IsNan(), testing::IsNan(), 7, 8));
-  EXPECT_THAT(batch.terminated, ElementsAre(0, 1));
+  const Batch batch = Must(buffer_->Sample(
+      {.rows = 2, .online_rows = 1, .span = 2, .intent_size = 2, .max_env_steps = kUnpaced},
+      kNoWait));
+  EXPECT_THAT(batch.fields.at("intents").values,
+              ElementsAre(testing::IsNan(), testing::IsNan(), 7, 8));
+  EXPECT_THAT(batch.fields.at("terminated").values, ElementsAre(0, 1));
 }
 
 TEST_F(ReplayBufferTest, TheOldestEpisodesMakeRoomOnDiskToo) {
@@ -194,7 +199,7 @@ TEST_F(ReplayBufferTest, ASilentActorsEpisodeIsTruncatedAndScored) {
   Add(NumberedChunk(11, 0, 5), kStart + absl::Seconds(50));
   Must(buffer_->CloseIdle(kStart + absl::Seconds(70)));
   Reopen();
-  Must(buffer_->ScoreNext(scorer_, kNoWait));
+  Must(buffer_->ScoreNext(kNoWait));
   EXPECT_EQ((times_scored_[{10, 5}]), 1);
   EXPECT_THAT(Add(NumberedChunk(10, 5, 5)), ElementsAre(10));
   EXPECT_THAT(Add(NumberedChunk(11, 5, 5)), testing::IsEmpty());
@@ -222,21 +227,49 @@ TEST_F(ReplayBufferTest, ABadRequestIsRefusedWhole) {
   bad.observations.push_back(std::nanf(""));
   EXPECT_THAT(Outcome(buffer_->Add({bad}, kStart, kNoWait)), HasSubstr("not finite"));
   EXPECT_EQ(buffer_->stats().env_steps, 0);
-  EXPECT_THAT(Outcome(buffer_->Sample({.rows = 1, .goal_columns = {2}}, 0, 0, kNoWait)),
+  EXPECT_THAT(Outcome(buffer_->Sample({.rows = 1, .goal_columns = {2}}, kNoWait)),
               HasSubstr("no column 2"));
 }
 
 TEST_F(ReplayBufferTest, AStoreHasOneProcessOneDatasetAndOneModel) {
-  EXPECT_THAT(Outcome(Journal::Open(scratch_ / "db", "data", "model")),
+  EXPECT_THAT(Outcome(Journal::Open(scratch_ / "db", data_id_, "model")),
               HasSubstr("another process"));
   buffer_.reset();
-  EXPECT_THAT(Outcome(Journal::Open(scratch_ / "db", "data", "other")),
-              HasSubstr("model model, not data and other"));
+  EXPECT_THAT(Outcome(Journal::Open(scratch_ / "db", data_id_, "other")),
+              HasSubstr("model model, not " + data_id_ + " and other"));
+}
+
+TEST_F(ReplayBufferTest, WithoutAModelNothingWaitsForScoresUntilThereIsOne) {
+  const ScoringModel model = std::exchange(model_, {});
+  buffer_.reset();
+  fs::remove(scratch_ / "db");
+  Reopen();
+  Chunk chunk = NumberedChunk(10, 0, 5);
+  chunk.ending = Ending::kTruncated;
+  Add(chunk);
+  Add(NumberedChunk(11, 0, 5));
+  EXPECT_FALSE(Must(buffer_->ScoreNext(kNoWait)));
+  const BatchPlan plan{.rows = 8, .online_rows = 4, .min_env_steps = 10};
+  EXPECT_THAT(Must(buffer_->Sample(plan, kNoWait)).fields.at("bonus_targets").values,
+              testing::Each(testing::IsNan()));
+  model_ = model;
+  Reopen();
+  EXPECT_TRUE(Must(buffer_->ScoreNext(kNoWait)));
+}
+
+TEST_F(ReplayBufferTest, HeldWritesSurviveOnlyOnceCommitted) {
+  Must(buffer_->CommitAndBegin());
+  Add(NumberedChunk(10, 0, 5));
+  Must(buffer_->CommitAndBegin());
+  Add(NumberedChunk(10, 5, 5));
+  Reopen();
+  EXPECT_EQ(buffer_->stats().env_steps, 5);
 }
 
 TEST_F(ReplayBufferTest, ATimeoutSaysWhichSideIsBehind) {
-  EXPECT_THAT(Outcome(buffer_->Sample({.rows = 1}, 4, 4, kNoWait)),
-              HasSubstr("needs 4 steps, and actors have sent 0"));
+  EXPECT_THAT(
+      Outcome(buffer_->Sample({.rows = 1, .min_env_steps = 4, .max_env_steps = 4}, kNoWait)),
+      HasSubstr("needs 4 steps, and actors have sent 0"));
   Add(NumberedChunk(10, 0, 5));
   EXPECT_THAT(Outcome(buffer_->Add({NumberedChunk(10, 5, 5)}, kStart, kNoWait)),
               StartsWith("UNAVAILABLE: the actors are ahead"));
@@ -258,7 +291,7 @@ TEST_F(ReplayBufferTest, ThreadsWriteScoreEvictAndSampleAtOnce) {
   Must(ParallelFor(5, 5, [&](int64_t thread) -> absl::Status {
     for (uint64_t i = 0; i < 50; ++i) {
       if (thread == 0) {
-        RETURN_IF_ERROR(buffer_->ScoreNext(scorer_, absl::Milliseconds(1)));
+        RETURN_IF_ERROR(buffer_->ScoreNext(absl::Milliseconds(1)).status());
         RETURN_IF_ERROR(buffer_->CloseIdle(kStart));
       } else if (thread == 1) {
         Sample(64);
@@ -290,7 +323,7 @@ TEST_P(PacingTest, KeepsTheRatioAndNeverDeadlocks) {
                            .warmup_steps = 30,
                            .updates_per_step = pace.updates_per_step,
                            .slack_steps = pace.slack});
-  Must(buffer_->Sample({.rows = 1}, 0, 0, kNoWait));
+  Must(buffer_->Sample({.rows = 1}, kNoWait));
   std::atomic<uint64_t> next_id = 10;
   std::vector<std::jthread> actors(pace.actors);
   for (std::jthread& actor : actors) {
@@ -303,7 +336,9 @@ TEST_P(PacingTest, KeepsTheRatioAndNeverDeadlocks) {
     });
   }
   for (int64_t update = 1; update <= schedule.total_updates(); ++update) {
-    Must(buffer_->Sample({.rows = 1}, schedule.StepsNeeded(update), schedule.StepsAllowed(update),
+    Must(buffer_->Sample({.rows = 1,
+                          .min_env_steps = schedule.StepsNeeded(update),
+                          .max_env_steps = schedule.StepsAllowed(update)},
                          absl::Seconds(60)));
     const double paced =
         update <= 3

@@ -4,15 +4,23 @@ target_link_libraries(empower_sanitizer_support PUBLIC empower_base GTest::gmock
 target_compile_definitions(empower_sanitizer_support PRIVATE
   EMPOWER_SANITIZERS="${EMPOWER_SANITIZERS}")
 
-file(GLOB sources CONFIGURE_DEPENDS ../fuzz/*.cc ../replay/*.cc ../support/*.cc
-  ../base/threads_test.cc ../data/*.cc ../estimator/query_queue_test.cc ../learner/*queue_test.cc
-  ../nn/mlp_test.cc ../nn/operations_test.cc ../rpc/open_streams_test.cc)
-add_executable(empower_sanitized EXCLUDE_FROM_ALL)
-empower_sources(empower_sanitized ${sources})
-# These sources are linted as part of empower_tests.
-set_target_properties(empower_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_link_libraries(empower_sanitized PRIVATE empower_sanitizer_support empower_cli)
-target_compile_definitions(empower_sanitized PRIVATE
-  EMPOWER_PYTHON="${PYTHON}" EMPOWER_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
-target_link_options(empower_sanitized PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mutex.map)
+# empower_sanitized_tests(<target> <library> <pattern>...)
+function(empower_sanitized_tests target library)
+  file(GLOB sources CONFIGURE_DEPENDS ../support/testing.cc ${ARGN})
+  add_executable(${target} EXCLUDE_FROM_ALL)
+  empower_sources(${target} ${sources})
+  # These sources are linted as part of empower_tests.
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(${target} PRIVATE empower_sanitizer_support ${library})
+  target_compile_definitions(${target} PRIVATE
+    EMPOWER_PYTHON="${PYTHON}" EMPOWER_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+  target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mutex.map)
+endfunction()
+
+# What builds quickly, since it needs neither LibTorch nor gRPC.
+set(quick ../base/threads_test.cc ../data/*.cc ../replay/*.cc)
+empower_sanitized_tests(empower_sanitized_quick "empower_logs;empower_replay;GTest::gmock_main" ${quick})
+empower_sanitized_tests(empower_sanitized empower_app ${quick} ../fuzz/*.cc ../support/main.cc
+  ../support/toys.cc
+  ../nn/mlp_test.cc ../nn/operations_test.cc ../run/*.cc ../services/*queue_test.cc
+  ../services/open_streams_test.cc)

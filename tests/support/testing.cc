@@ -2,8 +2,6 @@
 
 #include <cstdlib>
 
-#include "cli/process.h"
-
 namespace empower {
 
 Scratch::Scratch() {
@@ -18,12 +16,12 @@ Scratch::~Scratch() {
 }
 
 void Scratch::Python(const std::string& code) const {
-  const std::string program = "import os, sys, numpy as np\nos.chdir(sys.argv[1])\n" + code;
-  const std::string log = *this / "python.log";
-  if (Must(Process::Start({EMPOWER_PYTHON, "-c", program, root_}, log))->Wait(absl::Minutes(1)) !=
-      0) {
-    throw std::runtime_error(Must(ReadFile(log)));
-  }
+  Must(WriteFile(*this / "script.py", "import os, sys, numpy as np\n" + code));
+  const std::string command =
+      absl::StrCat("cd '", root_.string(), "' && '" EMPOWER_PYTHON "' script.py 2>python.log");
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is the test's own.
+  if (std::system(command.c_str()) != 0)
+    throw std::runtime_error(Must(ReadFile(*this / "python.log")));
 }
 
 }  // namespace empower

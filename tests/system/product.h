@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "cli/process.h"
+#include "app/runs/process.h"
 #include "lib/base/json.h"
-#include "lib/rpc/endpoints.h"
+#include "services/rpc/endpoints.h"
 #include "tests/support/testing.h"
 
 namespace empower {

@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "empower/v1/learner.grpc.pb.h"
-#include "lib/rpc/client.h"
+#include "services/rpc/client.h"
 #include "tests/system/product.h"
 
 namespace empower {

@@ -8,8 +8,8 @@
 #include "empower/v1/actor.grpc.pb.h"
 #include "empower/v1/estimator.grpc.pb.h"
 #include "empower/v1/replay.grpc.pb.h"
-#include "lib/rpc/client.h"
-#include "lib/rpc/repeated.h"
+#include "services/rpc/client.h"
+#include "services/rpc/repeated.h"
 #include "tests/system/product.h"
 
 namespace empower {

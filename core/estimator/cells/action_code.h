@@ -13,7 +13,7 @@ namespace empower {
 // Actions as networks take them: continuous ones scaled to [−1, 1], and discrete ones one-hot.
 class ActionCode {
  public:
-  // To be restored. No `choices` means continuous.
+  // With tensors for a stored model to fill. No `choices` means continuous.
   ActionCode(int64_t action_size, int64_t choices);
   ActionCode(const TrainingLog& log, const Moments& moments);
 

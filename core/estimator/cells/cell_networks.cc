@@ -12,7 +12,7 @@ namespace {
 
 // [rows, 1]: for each standardised state, a number in [0, 1) that is as good as random along a
 // path. Skills draw their moves by it, so they act as Ê assumes and a query still repeats.
-at::Tensor LotsOf(const at::Tensor& states) {
+at::Tensor UniformDrawsOf(const at::Tensor& states) {
   constexpr double kFrequency = 300;
   return (states * at::arange(2, states.size(1) + 2).sqrt())
       .sum(1, true)
@@ -88,10 +88,11 @@ at::Tensor CellNetworks::SkillActions(const at::Tensor& observations,
   std::vector<at::Tensor> actions;
   for (int64_t first = 0; first < observations.size(0); first += kSliceStates) {
     const Options options = skills.OptionsIn(observations.slice(0, first, first + kSliceStates));
-    const at::Tensor odds =
+    const at::Tensor chances =
         skills.Choose(options, chosen.slice(0, first, first + kSliceStates)).policy.squeeze(1);
-    const at::Tensor lots = LotsOf(skills.StatesIn(options.context));
-    const at::Tensor drawn = (odds.cumsum(1) <= lots).sum(1).clamp_max_(skills.move_count() - 1);
+    const at::Tensor uniform = UniformDrawsOf(skills.StatesIn(options.context));
+    const at::Tensor drawn =
+        (chances.cumsum(1) <= uniform).sum(1).clamp_max_(skills.move_count() - 1);
     actions.push_back(skills.code.Decode(options.moves.index({at::arange(drawn.size(0)), drawn})) +
                       NanIfBad(options.context));
   }

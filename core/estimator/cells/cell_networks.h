@@ -27,7 +27,7 @@ struct FutureNetwork {
 
 // The default model: skills, and their futures as distributions over cells.
 struct CellNetworks final : Estimate {
-  // Of the sizes in `info`, to be restored.
+  // Of the sizes in `info`, for a stored model to fill.
   CellNetworks(const ModelInfo& info, TensorRng& rng);
   CellNetworks(const ModelInfo& info, SkillSet skill_set, at::Tensor cell_reach, TensorRng& rng);
 

@@ -7,7 +7,7 @@
 
 #include "core/estimator/cells/cell_graph.h"
 #include "core/estimator/cells/control.h"
-#include "core/estimator/cells/evening.h"
+#include "core/estimator/cells/rebalancing.h"
 #include "core/estimator/cells/skill_training.h"
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
@@ -23,7 +23,7 @@ constexpr double kHalvingUpdates = 3000;
 constexpr double kRecentAveraging = 10;
 constexpr double kEarlierAveraging = 2.5;
 constexpr int64_t kOffsetRows = 1024;
-constexpr int64_t kJudgedStretches = 2048;
+constexpr int64_t kJudgedSegments = 2048;
 
 }  // namespace
 
@@ -53,16 +53,16 @@ absl::StatusOr<std::unique_ptr<CellTrainer>> CellTrainer::Prepare(const Dataset&
                  .choices = log.choices.size(0)};
   const FutureCells cells = FutureCells::Fit(log, scaler, settings.cells, info.layout, rng);
   const CellGraph graph(log, cells, settings.discount);
-  TrainingLog evened = Evened(log, cells, code);
+  TrainingLog rebalanced = Rebalanced(log, cells, code);
   const at::Tensor sample = TrainingLog::Draw(log.training_rows, kOffsetRows, rng);
   const Offsets offsets =
       Offsets::Find(cells.Places(log.observations.index_select(0, sample)), rng);
   info.layout.offsets = offsets.count();
   SkillSet skills(info, cells, offsets, code, rng);
-  threads.Run([&] { FitSkills(fitting_on(evened), graph, control.found, skills); });
+  threads.Run([&] { FitSkills(fitting_on(rebalanced), graph, control.found, skills); });
   RETURN_IF_ERROR(CheckNotStopped(stop));
   return std::make_unique<CellTrainer>(
-      std::move(evened), info, CellNetworks(info, std::move(skills), graph.Reach(), rng), rng);
+      std::move(rebalanced), info, CellNetworks(info, std::move(skills), graph.Reach(), rng), rng);
 }
 
 absl::StatusOr<std::unique_ptr<CellTrainer>> CellTrainer::Resume(const TrainingLog& log,
@@ -72,7 +72,7 @@ absl::StatusOr<std::unique_ptr<CellTrainer>> CellTrainer::Resume(const TrainingL
   auto trainer = std::make_unique<CellTrainer>(log, info, CellNetworks(info, rng), rng);
   RETURN_IF_ERROR(RestoreTensors(file, trainer->Tensors()));
   const SkillSet& skills = trainer->networks_.skills;
-  trainer->log_ = Evened(log, skills.cells, skills.code);
+  trainer->log_ = Rebalanced(log, skills.cells, skills.code);
   return trainer;
 }
 
@@ -93,16 +93,16 @@ void CellTrainer::Update(int64_t number, TrainingThreads& threads) {
 }
 
 void CellTrainer::Step(int64_t number) {
-  if (const int64_t round = number / Stretches::kRoundUpdates;
+  if (const int64_t round = number / Segments::kRoundUpdates;
       std::exchange(round_number_, round) != round) {
     TensorRng rng(DeriveSeed(seed_, round, 0));
     round_ = {};
-    round_ = Stretches::Round(settings_.batch_size, log_, networks_.skills, true, rng);
+    round_ = Segments::Round(settings_.batch_size, log_, networks_.skills, true, rng);
   }
   TensorRng rng(DeriveSeed(seed_, number, 1));
-  const Stretches batch = round_.Batch(settings_.batch_size, rng);
-  const auto now = Stretches::Now;
-  const auto next = Stretches::Next;
+  const Segments batch = round_.Batch(settings_.batch_size, rng);
+  const auto now = Segments::Now;
+  const auto next = Segments::Next;
 
   at::Tensor hidden;
   LoggedSteps steps;
@@ -135,7 +135,7 @@ void CellTrainer::Step(int64_t number) {
        [&] { earlier_.MoveTowards(learner_, std::min(kEarlierAveraging / done, 1.0)); }});
 }
 
-double CellTrainer::Prediction(const Stretches& held) const {
+double CellTrainer::Prediction(const Segments& held) const {
   const FutureNetwork& network = networks_.futures;
   // Where the log is one step after each cell. Unlike a step's own arrival, that is known before
   // it.
@@ -162,7 +162,7 @@ Verdict CellTrainer::Judge() const {
   TensorRng rng(DeriveSeed(seed_, 0, 2));
   const bool has_held_out = log_.held_rows.size(0) > 0;
   const at::Tensor rows =
-      TrainingLog::Draw(has_held_out ? log_.held_rows : log_.training_rows, kJudgedStretches, rng);
+      TrainingLog::Draw(has_held_out ? log_.held_rows : log_.training_rows, kJudgedSegments, rng);
   CellNetworks before = networks_;
   before.futures = earlier_;
   const at::Tensor states = log_.observations.index_select(0, rows);
@@ -171,7 +171,7 @@ Verdict CellTrainer::Judge() const {
   constexpr double kLeastNats = 0.2;  // A change in an Ê of about 0 is no reason for doubt.
   return {.control = control_,
           .prediction =
-              has_held_out ? Prediction(Stretches::From(rows, log_, networks_.skills, true)) : 0,
+              has_held_out ? Prediction(Segments::From(rows, log_, networks_.skills, true)) : 0,
           .drift = size(values - before.Empowerment(states)) / std::max(size(values), kLeastNats)};
 }
 

@@ -5,7 +5,7 @@
 #include <stop_token>
 
 #include "core/estimator/cells/cell_networks.h"
-#include "core/estimator/cells/stretches.h"
+#include "core/estimator/cells/segments.h"
 #include "core/estimator/cells/training_log.h"
 #include "core/estimator/estimate.h"
 #include "lib/base/status.h"
@@ -38,11 +38,11 @@ class CellTrainer final : public EstimateTrainer {
 
  private:
   void Step(int64_t number);
-  // A future is its next state with weight 1 − γ, and then that state's future. This is the weight
-  // that the model puts on the cells around a state in that way, over what `held` really put there.
-  double Prediction(const Stretches& held) const;
+  // The model's one-step occupancy of the cells around each state, Q − γ V′, over the occupancy
+  // that the held-out steps really have there. It is 1 for a model that fits them.
+  double Prediction(const Segments& held) const;
 
-  TrainingLog log_;  // Evened.
+  TrainingLog log_;  // Rebalanced.
   EstimatorSettings settings_;
   uint64_t seed_;
   bool control_;
@@ -52,7 +52,7 @@ class CellTrainer final : public EstimateTrainer {
   FutureNetwork earlier_;  // An average that reaches further back, to see whether Ê has settled.
   Adam adam_;
   int64_t round_number_ = -1;
-  Stretches round_;
+  Segments round_;
   double error_ = 0;
 };
 

@@ -13,13 +13,14 @@
 namespace empower {
 
 // Up to `count` centres for points [n, size], fewer if the points are fewer. They cover the points
-// evenly, however often each place was visited. Second is a point's mean squared distance from one.
+// evenly, however often each place was visited. Returns them with the
+// points' mean squared distance from their centre.
 std::pair<at::Tensor, double> Cluster(const at::Tensor& points, int64_t count, TensorRng& rng);
 
 // The futures that Ê tells apart: cells in the standardised columns that count as the future. A
 // state near a border has a share in the cells on both sides. Dead ends have cells of their own.
 struct FutureCells {
-  // Of the sizes in `layout`, to be restored.
+  // Of the sizes in `layout`, for a stored model to fill.
   FutureCells(int64_t observation_size, const CellLayout& layout);
   // At most `count` cells over `layout.future_columns`. Sets the layout's numbers of cells.
   static FutureCells Fit(const TrainingLog& log, const Scaler& scaler, int64_t count,

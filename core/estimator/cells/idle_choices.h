@@ -4,8 +4,9 @@
 
 namespace empower {
 
-// Where outcomes are random and do not depend on the choice, gives all choices the same outcomes,
-// lest luck pass for control. Returns whether the log as a whole shows control.
+// Pools the transition counts of a state's actions where they cannot be told apart statistically,
+// so that sampling noise is not taken for control. Returns whether the log as a whole shows
+// control.
 bool PoolIdleChoices(Counts& counts);
 
 }  // namespace empower

@@ -12,7 +12,7 @@ namespace empower {
 // Much then depends on how far a state is from that line, on a scale far finer than either column's
 // range. A small network is too slow to find that out, so it is given these offsets.
 struct Offsets {
-  // To be restored.
+  // With tensors for a stored model to fill.
   Offsets(int64_t columns, int64_t count);
   // The few that stand out in a sample of standardised places [n, columns]. Often there are none.
   static Offsets Find(const at::Tensor& places, TensorRng& rng);

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/estimator/cells/fitting.h"
-#include "lib/nn/waves.h"
+#include "lib/nn/fourier_features.h"
 
 namespace empower {
 namespace {
@@ -15,8 +15,8 @@ namespace {
 // Shares in cells change along the data and hardly across it, so values that are built on them do
 // not run off into places that the log never saw.
 constexpr double kShareGain = 3;
-constexpr double kWaveGain = 3;
-constexpr int64_t kMostWavedColumns = 6;
+constexpr double kFourierGain = 3;
+constexpr int64_t kMostFourierColumns = 6;
 
 // A move loses a factor of e when its value is this many deviations below the best move's.
 constexpr double kAgreementWidth = 0.4;
@@ -37,14 +37,15 @@ SkillSet::SkillSet(const ModelInfo& info, FutureCells future_cells, Offsets colu
     : cells(std::move(future_cells)),
       offsets(std::move(column_offsets)),
       code(std::move(action_code)),
-      octaves(std::ssize(cells.columns) <= kMostWavedColumns ? info.settings.position_octaves : 0),
+      octaves(std::ssize(cells.columns) <= kMostFourierColumns ? info.settings.position_octaves
+                                                               : 0),
       anchors(code.discrete() ? at::eye(code.size())
                               : at::zeros({info.settings.moves, code.size()})),
-      move_network(
-          info.settings.Shape(
-              info.observation_size + LandmarkCount(*this) + WaveCount(cells.columns, octaves),
-              move_count() + (code.discrete() ? 0 : code.size() + anchors.numel()), false),
-          rng, 0.05),
+      move_network(info.settings.Shape(
+                       info.observation_size + LandmarkCount(*this) +
+                           FourierFeatureCount(cells.columns, octaves),
+                       move_count() + (code.discrete() ? 0 : code.size() + anchors.numel()), false),
+                   rng, 0.05),
       effect_network(info.settings.Shape(move_network.shape().inputs + code.size(),
                                          1 + EffectSize(cells), false),
                      rng, 0.3),
@@ -54,7 +55,7 @@ SkillSet::SkillSet(const ModelInfo& info, FutureCells future_cells, Offsets colu
                  info.observation_size + (2 * (LandmarkCount(*this) + effect_size())) + 1,
                  info.settings.skills),
              rng, 0.1),
-      indifference(at::ones({})) {}
+      tie_tolerance(at::ones({})) {}
 
 at::Tensor SkillSet::Landmarks(const at::Tensor& places) const {
   const at::Tensor shares = cells.SharesAt(places).mul_(kShareGain);
@@ -74,16 +75,16 @@ at::Tensor SkillSet::SharesIn(const at::Tensor& features) const {
   return features.narrow(1, StatesIn(features).size(1), cells.count()) / kShareGain;
 }
 
-at::Tensor SkillSet::Sharpened(const at::Tensor& features) const {
+at::Tensor SkillSet::FineFeatures(const at::Tensor& features) const {
   if (octaves == 0) return features;
   const int64_t count = std::ssize(cells.columns);
-  const at::Tensor waves =
-      WithWaves(kWaveGain * Columns(features, cells.columns), AllColumns(count), octaves);
-  return at::cat({features, waves.slice(1, count)}, 1);
+  const at::Tensor fourier = WithFourierFeatures(kFourierGain * Columns(features, cells.columns),
+                                                 AllColumns(count), octaves);
+  return at::cat({features, fourier.slice(1, count)}, 1);
 }
 
-SkillSet::Moves SkillSet::MovesIn(const at::Tensor& sharpened) const {
-  const at::Tensor outputs = move_network(sharpened);
+SkillSet::Moves SkillSet::MovesIn(const at::Tensor& fine_features) const {
+  const at::Tensor outputs = move_network(fine_features);
   const int64_t rows = outputs.size(0);
   if (code.discrete()) return {.actions = anchors.expand({rows, -1, -1}), .logits = outputs};
   const std::vector<at::Tensor> parts =
@@ -101,10 +102,10 @@ at::Tensor SkillSet::Gated(const at::Tensor& outputs) {
 Options SkillSet::OptionsIn(const at::Tensor& observations, const at::Tensor& actions) const {
   const c10::NoGradGuard constant;
   const at::Tensor features = Features(observations);
-  const at::Tensor sharpened = Sharpened(features);
-  const Moves moves = MovesIn(sharpened);
+  const at::Tensor fine_features = FineFeatures(features);
+  const Moves moves = MovesIn(fine_features);
   Options options{.moves = moves.actions.clamp(-1, 1), .log_usage = moves.logits.log_softmax(1)};
-  const at::Tensor displacements = Gated(effect_network.WithEach(sharpened, options.moves));
+  const at::Tensor displacements = Gated(effect_network.WithEach(fine_features, options.moves));
   const at::Tensor mean = displacements.mean(1);
   // An action's effect is tiny beside the future's extent. Networks are slow to find out that it
   // acts as a shift of place, and underrate it meanwhile, so they are told where it lands.
@@ -119,7 +120,7 @@ Options SkillSet::OptionsIn(const at::Tensor& observations, const at::Tensor& ac
       options.effects.slice(2, 0, effect_size()).square().flatten(1).mean(1, true).sqrt_();
   options.context = at::cat({features, mean, size}, 1);
   if (actions.defined()) {
-    const at::Tensor own = Gated(effect_network(at::cat({sharpened, code.Encode(actions)}, 1)));
+    const at::Tensor own = Gated(effect_network(at::cat({fine_features, code.Encode(actions)}, 1)));
     options.own_effect = effects_of(own.unsqueeze(1)).squeeze(1);
   }
   return options;
@@ -131,7 +132,7 @@ SkillSet::Choice SkillSet::Choose(const Options& options, const at::Tensor& only
   if (only.defined()) values = values.take_along_dim(only.view({-1, 1, 1}), 2);
   const at::Tensor best = values.amax(1, true);
   const at::Tensor deviation = (values - values.mean(1, true)).square_().mean(1, true).sqrt_();
-  const at::Tensor sharpness = (indifference + (kAgreementWidth * deviation)).reciprocal_();
+  const at::Tensor sharpness = (tie_tolerance + (kAgreementWidth * deviation)).reciprocal_();
   const at::Tensor logits = values.sub_(best).mul_(sharpness).clamp_min_(-30).add_(
       options.log_usage.unsqueeze(2).clamp_min(-20));
 
@@ -156,7 +157,7 @@ void SkillSet::Name(NamedTensors& tensors) const {
   tensors["effects.scale"] = effect_scale;
   tensors["effects.landing"] = landing;
   critic.Name("critic", tensors);
-  tensors["critic.indifference"] = indifference;
+  tensors["critic.indifference"] = tie_tolerance;
 }
 
 }  // namespace empower

@@ -37,15 +37,16 @@ struct SkillSet {
   // Parts of features, or of a context, which begins with them.
   at::Tensor StatesIn(const at::Tensor& features) const;
   at::Tensor SharesIn(const at::Tensor& features) const;
-  // Features with waves of the future's columns: what the networks of moves and effects take.
-  at::Tensor Sharpened(const at::Tensor& features) const;
+  // Those, with Fourier features of the future's columns: what the networks of moves and effects
+  // take.
+  at::Tensor FineFeatures(const at::Tensor& features) const;
 
   struct Moves {
     at::Tensor usual;    // [n, action code]: the log's mean action, if it is continuous.
     at::Tensor actions;  // [n, M, action code]
     at::Tensor logits;   // [n, M]
   };
-  Moves MovesIn(const at::Tensor& sharpened) const;
+  Moves MovesIn(const at::Tensor& fine_features) const;
   // Displacements from outputs [..., 1 + E] of `effect_network`. The first scales the rest, which
   // makes an exact 0 easy to learn.
   static at::Tensor Gated(const at::Tensor& outputs);
@@ -78,7 +79,7 @@ struct SkillSet {
   at::Tensor landing;  // [E, future columns]: from displacements to the change of place after the
                        // last lag.
   Mlp critic;
-  at::Tensor indifference;  // Values that differ by less count as equal.
+  at::Tensor tie_tolerance;  // Values that differ by less count as equal.
 };
 
 // The most coordinates in which effects are measured.

@@ -2,7 +2,7 @@
 
 #include <ATen/ATen.h>
 
-#include "core/estimator/cells/stretches.h"
+#include "core/estimator/cells/segments.h"
 
 namespace empower {
 namespace {
@@ -13,7 +13,7 @@ constexpr double kCriticPolyak = 0.1;
 // The lengths of two fits, in that of the effects'.
 constexpr int64_t kMoveFits = 2;
 constexpr int64_t kCriticFits = 2;
-constexpr double kIndifference = 0.1;  // Of the mean deviation of a state's values.
+constexpr double kTieTolerance = 0.1;  // Of the mean deviation of a state's values.
 constexpr int64_t kSampleRows = 2048;
 
 at::Tensor Sample(const Fitting& fitting, const at::Tensor& all) {
@@ -21,8 +21,8 @@ at::Tensor Sample(const Fitting& fitting, const at::Tensor& all) {
                           TrainingLog::Draw(fitting.log.training_rows, kSampleRows, fitting.rng));
 }
 
-at::Tensor SharpenedRows(const Fitting& fitting, const SkillSet& skills, const at::Tensor& rows) {
-  return skills.Sharpened(skills.Features(fitting.log.observations.index_select(0, rows)));
+at::Tensor FineFeaturesOf(const Fitting& fitting, const SkillSet& skills, const at::Tensor& rows) {
+  return skills.FineFeatures(skills.Features(fitting.log.observations.index_select(0, rows)));
 }
 
 // Only the nearest move learns from an action, so the moves share out what the log does in a state.
@@ -37,7 +37,7 @@ void FitMoves(const Fitting& fitting, SkillSet& skills) {
       skills.move_network, kMoveFits * fitting.settings.behaviour_updates,
       [&](const at::Tensor& rows) {
         const at::Tensor actions = skills.code.Encode(log.actions.index_select(0, rows));
-        const SkillSet::Moves moves = skills.MovesIn(SharpenedRows(fitting, skills, rows));
+        const SkillSet::Moves moves = skills.MovesIn(FineFeaturesOf(fitting, skills, rows));
         if (skills.code.discrete()) return at::cross_entropy_loss(moves.logits, actions);
         const at::Tensor gaps = moves.actions - actions.unsqueeze(1);
         const auto [errors, nearest] = (gaps * gaps).sum(2).min(1);
@@ -60,7 +60,7 @@ void FitEffects(const Fitting& fitting, bool control, SkillSet& skills) {
   fitting.Regress(
       skills.effect_network, fitting.settings.behaviour_updates, [&](const at::Tensor& rows) {
         const at::Tensor inputs =
-            at::cat({SharpenedRows(fitting, skills, rows),
+            at::cat({FineFeaturesOf(fitting, skills, rows),
                      skills.code.Encode(fitting.log.actions.index_select(0, rows))},
                     1);
         const at::Tensor gaps = SkillSet::Gated(skills.effect_network(inputs)) - motion(rows);
@@ -81,25 +81,25 @@ void FitEffects(const Fitting& fitting, bool control, SkillSet& skills) {
 void FitCritic(const Fitting& fitting, const at::Tensor& rewards, SkillSet& skills) {
   const int64_t batch_rows = fitting.settings.batch_size;
   Mlp target = skills.critic.Clone();
-  Stretches round;
+  Segments round;
   fitting.Minimise(
       skills.critic, kCriticFits * fitting.settings.behaviour_updates, [&](int64_t update) {
-        if (update % Stretches::kRoundUpdates == 0)
-          round = Stretches::Round(batch_rows, fitting.log, skills, false, fitting.rng);
+        if (update % Segments::kRoundUpdates == 0)
+          round = Segments::Round(batch_rows, fitting.log, skills, false, fitting.rng);
         target.MoveTowards(skills.critic, kCriticPolyak);
-        const Stretches batch = round.Batch(batch_rows, fitting.rng);
+        const Segments batch = round.Batch(batch_rows, fitting.rng);
         const at::Tensor later =
-            target.WithEach(Stretches::Next(batch.context), Stretches::Next(batch.effects)).amax(1);
+            target.WithEach(Segments::Next(batch.context), Segments::Next(batch.effects)).amax(1);
         const at::Tensor wanted =
-            at::lerp(Stretches::Now(batch.arrival).mm(rewards.t()), later,
-                     kCriticDiscount * Stretches::Now(batch.goes_on).unsqueeze(1));
+            at::lerp(Segments::Now(batch.arrival).mm(rewards.t()), later,
+                     kCriticDiscount * Segments::Now(batch.goes_on).unsqueeze(1));
         const at::Tensor gaps =
-            skills.critic(Stretches::Now(at::cat({batch.context, batch.own_effect}, 2))) - wanted;
-        return (gaps * gaps * Stretches::Now(batch.usable).unsqueeze(1)).mean();
+            skills.critic(Segments::Now(at::cat({batch.context, batch.own_effect}, 2))) - wanted;
+        return (gaps * gaps * Segments::Now(batch.usable).unsqueeze(1)).mean();
       });
   const Options options = skills.OptionsIn(Sample(fitting, fitting.log.observations));
   const at::Tensor values = skills.critic.WithEach(options.context, options.effects);
-  skills.indifference.copy_((kIndifference * values.std(1, /*unbiased=*/false).mean()) + 1e-5);
+  skills.tie_tolerance.copy_((kTieTolerance * values.std(1, /*unbiased=*/false).mean()) + 1e-5);
 }
 
 }  // namespace

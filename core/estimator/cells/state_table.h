@@ -12,7 +12,7 @@ namespace empower {
 // The default model where states and actions are few enough to list. A state that is not listed
 // gets the answers of the nearest one that is.
 struct StateTable final : Estimate {
-  // Of the sizes in `info`, to be restored.
+  // Of the sizes in `info`, for a stored model to fill.
   explicit StateTable(const ModelInfo& info);
 
   at::Tensor Empowerment(const at::Tensor& observations) const override;

@@ -4,14 +4,15 @@
 
 #include <cmath>
 
-#include "lib/nn/waves.h"
+#include "lib/nn/fourier_features.h"
 
 namespace empower {
 
 GaussianNetworks::GaussianNetworks(const ModelInfo& info, TensorRng& rng)
     : position_columns(info.position_columns),
       position_octaves(info.settings.position_octaves),
-      feature_count(info.observation_size + WaveCount(position_columns, position_octaves)),
+      feature_count(info.observation_size +
+                    FourierFeatureCount(position_columns, position_octaves)),
       scaler(info.observation_size, rng.device()),
       action_scaler(info.action_size, rng.device()),
       phi_v(info.settings.Shape(feature_count + info.settings.skills, info.settings.embedding_size),
@@ -22,7 +23,7 @@ GaussianNetworks::GaussianNetworks(const ModelInfo& info, TensorRng& rng)
       one_hots(at::eye(info.settings.skills, rng.device())) {}
 
 at::Tensor GaussianNetworks::Features(const at::Tensor& observations) const {
-  return WithWaves(scaler(observations), position_columns, position_octaves);
+  return WithFourierFeatures(scaler(observations), position_columns, position_octaves);
 }
 
 at::Tensor GaussianNetworks::WithSkills(const at::Tensor& states, const at::Tensor& skills) const {

@@ -18,7 +18,7 @@ namespace empower {
 struct GaussianNetworks final : Estimate {
   GaussianNetworks(const ModelInfo& info, TensorRng& rng);
 
-  // Raw observations, scaled and with waves of their positions.
+  // Raw observations, scaled and with Fourier features of their positions.
   at::Tensor Features(const at::Tensor& observations) const;
   // [states, one-hot skills]: the input of φ_V and μ.
   at::Tensor WithSkills(const at::Tensor& states, const at::Tensor& skills) const;

@@ -10,7 +10,14 @@
 namespace empower {
 namespace {
 
-// The features that ψ sees: all, or else the positions and their waves.
+constexpr double kPositionGain = 3;  // The factor on standardised positions.
+constexpr double kActionNoise = 0.01;
+// A policy update takes this many states, skills at each, and antithetic pairs for its gradient.
+constexpr int64_t kPolicyStates = 16;
+constexpr int64_t kPolicySkills = 16;
+constexpr int64_t kGradientDraws = 8;
+
+// The features that ψ sees: all, or else the positions and their Fourier features.
 std::vector<int64_t> FutureColumns(const ModelInfo& info, int64_t feature_count) {
   std::vector<int64_t> columns = AllColumns(feature_count);
   if (!info.HasNamedFuture()) return columns;
@@ -25,7 +32,7 @@ GaussianNetworks FittedNetworks(const ModelInfo& info, const Dataset& data, Tens
   networks.action_scaler.FitRange(Moments::Of(data.actions));
   if (info.settings.standardise) {
     networks.scaler.Standardise(Moments::Of(data.observations), info.position_columns,
-                                info.settings.position_gain);
+                                kPositionGain);
   }
   return networks;
 }
@@ -77,34 +84,36 @@ GaussianTrainer::Draws GaussianTrainer::Draw(int64_t number) const {
   TensorRng rng(DeriveSeed(seed_, number, 0));
   TensorRng policy_rng(DeriveSeed(seed_, number, 1));
   const int64_t rows = settings_.batch_size;
-  const int64_t states = std::min(settings_.policy_states, rows);
-  const int64_t skills = std::min(settings_.policy_skills, settings_.skills);
-  return {.transitions = rng.Below(transition_rows_.size(0), {rows}),
-          .data_noise = rng.Normal({rows, actions_.size(1)}),
-          .skills = rng.Below(settings_.skills, {rows}),
-          .target_noise = rng.Normal({rows, actions_.size(1)}),
-          .policy_skills = std::get<1>(policy_rng.Uniform({states, settings_.skills}).topk(skills)),
-          .gradient_noise =
-              policy_rng.Normal({states, settings_.policy_draws, settings_.embedding_size}),
-          .policy_noise = policy_rng.Normal({states * skills, actions_.size(1)})};
+  const int64_t action_size = actions_.size(1);
+  const int64_t states = std::min(kPolicyStates, rows);
+  const int64_t skills = std::min(kPolicySkills, settings_.skills);
+  return {
+      {"transitions", rng.Below(transition_rows_.size(0), {rows})},
+      {"data_noise", rng.Normal({rows, action_size})},  // For the data's actions.
+      {"skills", rng.Below(settings_.skills, {rows})},
+      {"target_noise", rng.Normal({rows, action_size})},  // For the actions in V's target.
+      // Distinct in each row.
+      {"policy_skills", std::get<1>(policy_rng.Uniform({states, settings_.skills}).topk(skills))},
+      {"gradient_noise", policy_rng.Normal({states, kGradientDraws, settings_.embedding_size})},
+      {"policy_noise", policy_rng.Normal({states * skills, action_size})}};
 }
 
 GaussianTrainer::Batch GaussianTrainer::Sample(const Draws& draws) const {
-  Transitions rows = Gather(draws.transitions);
-  rows.actions = Perturb(rows.actions, draws.data_noise);
-  return {std::move(rows), draws.skills};
+  Transitions rows = Gather(draws.at("transitions"));
+  rows.actions = Perturb(rows.actions, draws.at("data_noise"));
+  return {std::move(rows), draws.at("skills")};
 }
 
 at::Tensor GaussianTrainer::Perturb(const at::Tensor& actions, const at::Tensor& noise) const {
-  return actions.add(noise, settings_.action_noise).clamp(-1, 1) *
-         networks_.action_scaler.Varying();
+  return actions.add(noise, kActionNoise).clamp(-1, 1) * networks_.action_scaler.Varying();
 }
 
 at::Tensor GaussianTrainer::ValueLoss(const Batch& batch, const Draws& draws) const {
   const at::Tensor now = networks_.WithSkills(batch.states, batch.skills);
   const at::Tensor next = networks_.WithSkills(batch.next_states, batch.skills);
   const at::Tensor futures = Columns(batch.states, future_columns_);
-  const at::Tensor skill_actions = Perturb(networks_.policy.Frozen()(now), draws.target_noise);
+  const at::Tensor skill_actions =
+      Perturb(networks_.policy.Frozen()(now), draws.at("target_noise"));
 
   const at::Tensor target_psi = target_psi_(futures);
   const at::Tensor target_next_v = LogDensity(target_phi_v_(next), target_psi);
@@ -119,17 +128,17 @@ at::Tensor GaussianTrainer::ValueLoss(const Batch& batch, const Draws& draws) co
 
 GaussianTrainer::PolicyTerms GaussianTrainer::PolicyLoss(const Batch& batch,
                                                          const Draws& draws) const {
-  const at::Tensor& skills = draws.policy_skills;
+  const at::Tensor& skills = draws.at("policy_skills");
   const int64_t count = skills.size(0);
   const int64_t per_state = skills.size(1);
   const at::Tensor states = batch.states.slice(0, 0, count);
   const at::Tensor embeddings = networks_.Embed(states);
-  const at::Tensor gradient = EmpowermentGradient(embeddings, skills, draws.gradient_noise);
+  const at::Tensor gradient = EmpowermentGradient(embeddings, skills, draws.at("gradient_noise"));
 
   const at::Tensor inputs =
       networks_.WithSkills(states.repeat_interleave(per_state, 0), skills.flatten());
   const at::Tensor mean = networks_.policy(inputs);
-  const at::Tensor actions = Perturb(mean, draws.policy_noise);
+  const at::Tensor actions = Perturb(mean, draws.at("policy_noise"));
   const at::Tensor phi = phi_q_.Frozen()(at::cat({inputs, actions}, 1));
   const at::Tensor gain = at::dot(gradient.flatten(), phi.flatten()) /
                           (networks_.sigma() * static_cast<double>(settings_.skills));
@@ -141,10 +150,7 @@ GaussianTrainer::PolicyTerms GaussianTrainer::PolicyLoss(const Batch& batch,
 }
 
 void GaussianTrainer::Update(int64_t number, TrainingThreads& threads) {
-  const auto [a, b, c, d, e, f, g] = Draw(number);
-  runner_.Run({a, b, c, d, e, f, g}, threads, [this](const std::vector<at::Tensor>& in) {
-    Step({in[0], in[1], in[2], in[3], in[4], in[5], in[6]});
-  });
+  runner_.Run(Draw(number), threads, [this](const Draws& draws) { Step(draws); });
 }
 
 void GaussianTrainer::Step(const Draws& draws) {

@@ -23,15 +23,7 @@ class GaussianTrainer final : public EstimateTrainer {
   };
 
   // All that is random in one update. They are drawn on the CPU, so every device gets the same.
-  struct Draws {
-    at::Tensor transitions;     // [B]
-    at::Tensor data_noise;      // [B, action size], for the data's actions.
-    at::Tensor skills;          // [B]
-    at::Tensor target_noise;    // [B, action size], for the actions in V's target.
-    at::Tensor policy_skills;   // [policy states, policy skills], distinct in each row.
-    at::Tensor gradient_noise;  // [policy states, policy draws, d]
-    at::Tensor policy_noise;    // [policy states × policy skills, action size]
-  };
+  using Draws = NamedTensors;
 
   // `data` must outlive the trainer. `rng` gives the first weights and the device.
   GaussianTrainer(const ModelInfo& info, const Dataset& data, TensorRng rng);

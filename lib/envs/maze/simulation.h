@@ -39,7 +39,6 @@ class MazeSimulation {
   void Teleport(Rng& rng);
 
   Body body() const { return body_; }
-  const Layout& layout() const { return layout_; }
   Point position() const { return {.x = data_->qpos[0], .y = data_->qpos[1]}; }
   bool has_ball() const { return body_ == Body::kAntAndBall; }
   Point ball() const {

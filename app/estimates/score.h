@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "app/result.h"
+
+namespace empower {
+
+// Writes its CSV to stdout as it goes, so memory does not grow with the input.
+struct ScoreRequest {
+  std::string model;
+  std::string states;
+  std::string observations;
+  bool mark = false;
+  std::string device = "auto";
+
+  absl::StatusOr<Result> Run(const std::stop_token& stop) const;
+};
+
+}  // namespace empower

@@ -1,0 +1,1 @@
+empower_library(replay empower_data absl::crc32c SQLiteCpp)

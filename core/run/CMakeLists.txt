@@ -1,0 +1,1 @@
+empower_library(run empower_analysis empower_methods empower_replay)
