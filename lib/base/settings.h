@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <variant>
 #include <vector>
 
@@ -30,13 +29,10 @@ class SettingsTable {
 
   // For int64_t, double, and optional<double>, whose empty value is written "auto".
   template <typename Number>
-  void Add(std::string key, Number& field, Range range, std::string help,
+  void Add(const std::string& key, Number& field, Range range, const std::string& help,
            Effect effect = Effect::kOnLearning) {
-    entries_.push_back({.key = std::move(key),
-                        .field = &field,
-                        .range = range,
-                        .help = std::move(help),
-                        .effect = effect});
+    entries_.push_back(
+        {.key = key, .field = &field, .range = range, .help = help, .effect = effect});
   }
   void Add(std::string key, bool& field, std::string help);
   void Add(std::string key, std::string& field, std::vector<std::string> choices, std::string help);

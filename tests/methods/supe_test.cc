@@ -16,7 +16,7 @@ class SupeTest : public testing::Test {
     LearnerSettings settings{.method = "supe",
                              .batch_size = kRows,
                              .learning_rate = 3e-3,
-                             .bonus = {.weight = bonus_weight, .pull = 5, .width = 16}};
+                             .bonus = {.weight = bonus_weight, .pull = 20, .width = 16}};
     Supe& supe = settings.of<Supe>();
     supe.skill_size = 1;
     supe.skill_steps = 2;
