@@ -6,7 +6,7 @@ target_compile_definitions(empower_sanitizer_support PRIVATE
 
 # empower_sanitized_tests(<target> <library> <pattern>...)
 function(empower_sanitized_tests target library)
-  file(GLOB sources CONFIGURE_DEPENDS ../support/testing.cc ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ../support/t*.cc ${ARGN})
   add_executable(${target} EXCLUDE_FROM_ALL)
   empower_sources(${target} ${sources})
   # These sources are linted as part of empower_tests.
@@ -21,6 +21,5 @@ endfunction()
 set(quick ../base/threads_test.cc ../data/*.cc ../replay/*.cc)
 empower_sanitized_tests(empower_sanitized_quick "empower_logs;empower_replay;GTest::gmock_main" ${quick})
 empower_sanitized_tests(empower_sanitized empower_app ${quick} ../fuzz/*.cc ../support/main.cc
-  ../support/toys.cc
   ../nn/mlp_test.cc ../nn/operations_test.cc ../run/*.cc ../services/*queue_test.cc
   ../services/open_streams_test.cc)
