@@ -7,7 +7,6 @@
 
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
-#include "lib/envs/stable_episode.h"
 
 namespace empower {
 namespace {

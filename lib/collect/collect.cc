@@ -9,7 +9,6 @@
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
 #include "lib/data/float_rows.h"
-#include "lib/envs/stable_episode.h"
 
 namespace empower {
 namespace {

@@ -9,11 +9,7 @@
 #include <mutex>
 #include <ranges>
 
-#include "lib/base/names.h"
-#include "lib/envs/cube/cube_world.h"
-#include "lib/envs/custom/custom_world.h"
-#include "lib/envs/maze/maze_world.h"
-#include "lib/envs/soccer/soccer_world.h"
+#include "lib/envs/worlds.h"
 
 namespace empower {
 namespace {

@@ -11,6 +11,7 @@
 
 #include "lib/base/geometry.h"
 #include "lib/base/matrix.h"
+#include "lib/base/names.h"
 #include "lib/base/status.h"
 #include "lib/envs/environment.h"
 #include "lib/envs/floor_plan.h"
@@ -85,6 +86,17 @@ class World {
 
 std::vector<std::string> WorldNames();
 std::vector<std::string> TaskNames();
+
+// Of OGBench's five tasks, those that "ogbench" or "ogbench-N" stands for.
+template <typename Task>
+absl::StatusOr<std::vector<Task>> ChooseTasks(const std::vector<Task>& all, std::string_view name) {
+  std::vector<Task> chosen;
+  for (int number = 1; const Task& task : all) {
+    if (name == absl::StrCat("ogbench-", number++) || name == "ogbench") chosen.push_back(task);
+  }
+  if (chosen.empty()) return UnknownName("task", name, TaskNames());
+  return chosen;
+}
 
 // `name` is one of WorldNames, or the path of a .yaml file that describes a world. The result lives
 // as long as the process.

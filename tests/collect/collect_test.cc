@@ -1,6 +1,5 @@
 #include "lib/collect/collect.h"
 
-#include "lib/envs/stable_episode.h"
 #include "tests/support/testing.h"
 
 namespace empower {

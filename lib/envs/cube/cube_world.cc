@@ -1,10 +1,8 @@
-#include "lib/envs/cube/cube_world.h"
-
 #include <utility>
 
 #include "lib/envs/cube/episode.h"
 #include "lib/envs/cube/tours.h"
-#include "lib/envs/task_choice.h"
+#include "lib/envs/worlds.h"
 
 namespace empower {
 namespace {

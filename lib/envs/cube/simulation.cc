@@ -7,12 +7,63 @@ namespace {
 
 using std::numbers::pi;
 
+constexpr int kJoints = 6;
+using ArmAngles = std::array<double, kJoints>;
+using Square = std::array<double, size_t{kJoints} * kJoints>;
+
 constexpr int kPhysicsSteps = 25;
 constexpr ArmAngles kHome = {-pi / 2, -pi / 2, pi / 2, -pi / 2, -pi / 2, 0};
-constexpr int kDriver = 6;  // In qpos and ctrl, like the next in qpos.
+constexpr int kDriver = 6;  // In qpos, like the next.
 constexpr int kCube = 14;
 // The mount, the gripper's base, and the pinch site in that.
 constexpr double kPinchDepth = 0.007 + 0.0038 + 0.145;
+
+// Jᵀ (J Jᵀ + 10⁻¹² I)⁻¹ error
+ArmAngles LeastSquares(const Square& jacobian, const ArmAngles& error) {
+  Square gram{};
+  mju_mulMatMatT(gram.data(), jacobian.data(), jacobian.data(), kJoints, kJoints, kJoints);
+  for (size_t i = 0; i < kJoints; ++i) gram[i * (kJoints + 1)] += 1e-12;
+  mju_cholFactor(gram.data(), kJoints, 1e-15);
+  ArmAngles weights{};
+  mju_cholSolve(weights.data(), gram.data(), error.data(), kJoints);
+  ArmAngles turn{};
+  mju_mulMatTVec(turn.data(), jacobian.data(), weights.data(), kJoints, kJoints);
+  return turn;
+}
+
+// The angles near `start` at which the gripper points down, with the point between its fingers at
+// `pinch`. By Newton's method, with OGBench's limits on its steps. It overwrites `data`.
+std::vector<double> SolveArm(const mjModel& arm, mjData& data, Pose pinch,
+                             std::span<const double> start) {
+  constexpr int kMaxIterations = 20;
+  constexpr double kTolerance = 1e-4;
+  constexpr double kMaxTurn = pi / 4;
+  constexpr int kFlange = 0;  // The arm's only site.
+  const std::array place = {pinch.x, pinch.y, pinch.z + kPinchDepth};
+  // Upside down, and a quarter turn from the gripper's yaw because of how that is mounted.
+  const double half_yaw = (pinch.yaw - (pi / 2)) / 2;
+  const std::array attitude = {0.0, std::cos(half_yaw), std::sin(half_yaw), 0.0};
+  std::ranges::copy(start, data.qpos);
+  for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
+    mj_kinematics(&arm, &data);
+    mj_comPos(&arm, &data);
+    ArmAngles error{};  // Of the place, then of the attitude.
+    mju_sub3(error.data(), place.data(), data.site_xpos);
+    std::array<double, 4> rotation{};
+    mju_mat2Quat(rotation.data(), data.site_xmat);
+    mju_negQuat(rotation.data(), rotation.data());
+    mju_mulQuat(rotation.data(), attitude.data(), rotation.data());
+    mju_quat2Vel(&error[3], rotation.data(), 1);
+    if (std::max(mju_norm3(error.data()), mju_norm3(&error[3])) <= kTolerance) break;
+
+    Square jacobian{};
+    mj_jacSite(&arm, &data, jacobian.data(), &jacobian[size_t{3} * kJoints], kFlange);
+    const ArmAngles turn = LeastSquares(jacobian, error);
+    const auto [low, high] = std::ranges::minmax(turn);
+    mju_addToScl(data.qpos, turn.data(), kMaxTurn / std::max({-low, high, kMaxTurn}), kJoints);
+  }
+  return {data.qpos, data.qpos + kJoints};
+}
 
 // Sets the controls that give the forces which the servos' limits allow. OGBench's MuJoCo 3.2.7
 // integrates a servo's damping implicitly even at its force limit, and this one would not.
@@ -51,11 +102,12 @@ CubeSimulation::CubeSimulation(const CubeModels& models)
       data_(NewData(model_)),
       pinch_site_(mj_name2id(&model_, mjOBJ_SITE, "gripper/pinch")),
       pad_body_(mj_name2id(&model_, mjOBJ_BODY, "gripper/right_pad")),
-      solver_(*models.arm, kPinchDepth) {}
+      arm_(*models.arm),
+      arm_data_(NewData(arm_)) {}
 
 void CubeSimulation::Reset(Pose pinch, Pose cube) {
   mj_resetData(&model_, data_.get());
-  std::ranges::copy(solver_.Solve(pinch, kHome), data_->qpos);
+  std::ranges::copy(SolveArm(arm_, *arm_data_, pinch, kHome), data_->qpos);
   Fill(data_->qpos + kCube,
        {cube.x, cube.y, cube.z, std::cos(cube.yaw / 2), 0, 0, std::sin(cube.yaw / 2)});
   mj_forward(&model_, data_.get());
@@ -73,11 +125,8 @@ bool CubeSimulation::Step(std::span<const float> action) {
                     .y = std::clamp(now.y + change(1), -0.35, 0.35),
                     .z = std::clamp(now.z + change(2), 0.02, 0.35),
                     .yaw = now.yaw + change(3)};
-  ArmAngles angles{};
-  std::copy_n(data_->qpos, angles.size(), angles.begin());
-  std::array<double, kDriver + 1> controls{};
-  std::ranges::copy(solver_.Solve(target, angles), controls.begin());
-  controls[kDriver] = 255 * std::clamp(closure() + change(4), 0.0, 1.0);
+  std::vector<double> controls = SolveArm(arm_, *arm_data_, target, qpos().first(kJoints));
+  controls.push_back(255 * std::clamp(closure() + change(4), 0.0, 1.0));  // The gripper's.
   for (int i = 0; i < kPhysicsSteps; ++i) {
     mj_step1(&model_, data_.get());
     SetLimitedControls(model_, controls, *data_);
@@ -107,8 +156,8 @@ double CubeSimulation::pad_force() const {
 }
 
 std::vector<float> CubeSimulation::Observe() const {
-  std::vector<double> values(data_->qpos, data_->qpos + kHome.size());
-  values.insert(values.end(), data_->qvel, data_->qvel + kHome.size());
+  std::vector<double> values(data_->qpos, data_->qpos + kJoints);
+  values.insert(values.end(), data_->qvel, data_->qvel + kJoints);
   const auto add_place = [&](Pose pose) {
     for (const double metres : {pose.x - kTableMiddle, pose.y, pose.z})
       values.push_back(kUnitsPerMetre * metres);

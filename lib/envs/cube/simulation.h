@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "lib/base/random.h"
-#include "lib/envs/cube/arm_solver.h"
 #include "lib/envs/cube/models.h"
 #include "lib/envs/cube/pose.h"
 
@@ -50,7 +49,8 @@ class CubeSimulation {
   DataPtr data_;
   ptrdiff_t pinch_site_;
   ptrdiff_t pad_body_;
-  ArmSolver solver_;
+  const mjModel& arm_;  // Alone, like the next, for inverse kinematics.
+  DataPtr arm_data_;
 };
 
 }  // namespace empower

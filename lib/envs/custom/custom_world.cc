@@ -1,15 +1,14 @@
-#include "lib/envs/custom/custom_world.h"
-
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <utility>
 
 #include "lib/base/digest.h"
-#include "lib/base/names.h"
 #include "lib/envs/custom/episodes.h"
+#include "lib/envs/worlds.h"
 
 namespace empower {
 namespace {
@@ -47,16 +46,18 @@ class CustomWorld final : public World {
   absl::StatusOr<std::unique_ptr<GoalTask>> NewTask(std::string_view task) const override {
     RETURN_IF_ERROR(spec_.CheckSimulated());
     if (task != "paper") return Invalid(spec_.name, " has only its own task, so leave --task out");
-    return NewCustomTask(*model_, world_);
+    return std::make_unique<CustomTask>(*model_, world_, world_.episode_steps);
   }
   absl::StatusOr<std::unique_ptr<Tour>> NewTour(std::string_view kind) const override {
     RETURN_IF_ERROR(spec_.CheckSimulated());
     if (kind != spec_.kinds.front()) return UnknownName("kind of data", kind, spec_.kinds);
-    return NewRandomTour(*model_, world_);
+    return std::make_unique<RandomTour>(*model_, world_, world_.episode_steps + 1);
   }
   absl::StatusOr<std::unique_ptr<Environment>> NewProbe(int64_t cell) const override {
     RETURN_IF_ERROR(spec_.CheckSimulated());
-    return NewCustomProbe(*model_, world_, spec_.plan.cells.at(cell).box.centre());
+    return std::make_unique<CustomEpisode<Environment>>(*model_, world_,
+                                                        std::numeric_limits<int64_t>::max(),
+                                                        spec_.plan.cells.at(cell).box.centre());
   }
 
  private:

@@ -1,12 +1,20 @@
-#include "lib/envs/maze/maze_world.h"
-
-#include "lib/envs/maze/expert_task.h"
 #include "lib/envs/maze/tasks.h"
 #include "lib/envs/maze/tours.h"
+#include "lib/envs/worlds.h"
 
 namespace empower {
-
 namespace {
+
+// From cell (1,1) to any other cell that can be walked to and is not an entrance.
+std::vector<Route> PaperRoutes(const Layout& layout) {
+  constexpr Cell kCorner{.row = 1, .column = 1};
+  std::vector<Route> routes;
+  for (const auto& [cell, distance] : layout.Distances(kCorner)) {
+    if (distance > 0 && layout.grid[cell.row][cell.column] != 'I')
+      routes.push_back({.start = kCorner, .goal = cell});
+  }
+  return routes;
+}
 
 class MazeWorld final : public World {
  public:
@@ -26,13 +34,19 @@ class MazeWorld final : public World {
   const WorldSpec& spec() const override { return spec_; }
 
   absl::StatusOr<std::unique_ptr<GoalTask>> NewTask(std::string_view task) const override {
-    return NewMazeTask(body_, layout_, task);
+    ASSIGN_OR_RETURN(const std::vector<Route> routes,
+                     task == "paper" ? PaperRoutes(layout_) : ChooseTasks(layout_.tasks, task));
+    std::vector<Setting> settings;
+    settings.reserve(routes.size());
+    for (const Route& route : routes)
+      settings.push_back({.start = route.start.centre(), .goal = route.goal.centre()});
+    return std::make_unique<MazeTask>(body_, layout_, settings, /*noisy=*/task != "paper");
   }
   absl::StatusOr<std::unique_ptr<Tour>> NewTour(std::string_view kind) const override {
     return NewMazeTour(body_, layout_, kind);
   }
   absl::StatusOr<std::unique_ptr<Environment>> NewProbe(int64_t cell) const override {
-    return NewMazeProbe(body_, layout_, layout_.FreeCells().at(cell).centre());
+    return std::make_unique<MazeProbe>(body_, layout_, layout_.FreeCells().at(cell).centre());
   }
 
   std::string_view expert_weights() const override { return is_ant() ? AntExpertWeights() : ""; }

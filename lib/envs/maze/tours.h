@@ -17,4 +17,12 @@ namespace empower {
 absl::StatusOr<std::unique_ptr<Tour>> NewMazeTour(Body body, const Layout& layout,
                                                   std::string_view kind);
 
+// The task of the ant's directional expert: follow the directions of navigate and explore tours.
+// The observation is the tour's command, the reward is the speed along its direction in m/s, and
+// toppling or jumping ends the episode. Meeting walls in training keeps it upright among them.
+std::unique_ptr<Environment> NewAntExpertTask();
+
+// ant_expert.safetensors, embedded by the build.
+std::string_view AntExpertWeights();
+
 }  // namespace empower

@@ -1,9 +1,7 @@
-#include "lib/envs/soccer/soccer_world.h"
-
-#include "lib/envs/maze/expert_task.h"
 #include "lib/envs/maze/tasks.h"
+#include "lib/envs/maze/tours.h"
 #include "lib/envs/soccer/tours.h"
-#include "lib/envs/task_choice.h"
+#include "lib/envs/worlds.h"
 
 namespace empower {
 namespace {
@@ -35,10 +33,12 @@ class Soccer final : public World {
   const WorldSpec& spec() const override { return spec_; }
 
   absl::StatusOr<std::unique_ptr<GoalTask>> NewTask(std::string_view task) const override {
-    if (task == "paper")
-      return NewTaskAmong(kBody, arena_, PaperSettings(), /*noisy=*/false, spec_.task_steps);
+    if (task == "paper") {
+      return std::make_unique<MazeTask>(kBody, arena_, PaperSettings(), /*noisy=*/false,
+                                        spec_.task_steps);
+    }
     ASSIGN_OR_RETURN(const std::vector<Setting> settings, ChooseTasks(OgbenchSettings(), task));
-    return NewTaskAmong(kBody, arena_, settings, /*noisy=*/true);
+    return std::make_unique<MazeTask>(kBody, arena_, settings, /*noisy=*/true);
   }
   absl::StatusOr<std::unique_ptr<Tour>> NewTour(std::string_view kind) const override {
     if (kind != "navigate" && kind != "stitch")
@@ -47,7 +47,8 @@ class Soccer final : public World {
   }
   // The ant stands beside one cell's centre, so the ball is near it or far.
   absl::StatusOr<std::unique_ptr<Environment>> NewProbe(int64_t cell) const override {
-    return NewMazeProbe(kBody, arena_, {.x = 9, .y = 8}, spec_.plan.cells.at(cell).box.centre());
+    return std::make_unique<MazeProbe>(kBody, arena_, Point{.x = 9, .y = 8},
+                                       spec_.plan.cells.at(cell).box.centre());
   }
 
   std::string_view expert_weights() const override { return AntExpertWeights(); }
