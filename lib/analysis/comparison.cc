@@ -1,8 +1,11 @@
 #include "lib/analysis/comparison.h"
 
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/statistics/univariate_statistics.hpp>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 #include "lib/base/statistics.h"
 
@@ -16,7 +19,8 @@ double VarianceOf(const CurvePoint& point) {
   return rate * (1 - rate) / episodes;
 }
 
-Interval IntervalOf(const std::vector<Figure>& figures) {
+// Of a range of figures, one for each seed.
+Interval IntervalOf(const std::ranges::range auto& figures) {
   std::vector<double> values;
   std::vector<double> variances;
   for (const Figure& figure : figures) {
@@ -27,6 +31,16 @@ Interval IntervalOf(const std::vector<Figure>& figures) {
 }
 
 }  // namespace
+
+Interval Interval::Of(std::span<const double> values, double least_deviation) {
+  const double mean = Mean(values);
+  if (values.size() < 2) return {.mean = mean, .margin = std::numeric_limits<double>::infinity()};
+  const auto count = static_cast<double>(values.size());
+  const double deviation =
+      std::max(std::sqrt(boost::math::statistics::sample_variance(values)), least_deviation);
+  const double t = quantile(boost::math::students_t(count - 1), 0.975);
+  return {.mean = mean, .margin = t * deviation / std::sqrt(count)};
+}
 
 Figure RunRecord::SuccessAt(double env_steps) const {
   CurvePoint point = curve.begin()->second;
@@ -77,9 +91,7 @@ Figure CoverageOf(const Path& visits, const std::vector<Area>& cells) {
 }
 
 Interval MethodRecord::Summarise(Measure measure) const {
-  std::vector<Figure> figures(runs.size());
-  std::ranges::transform(runs, figures.begin(), measure);
-  return IntervalOf(figures);
+  return IntervalOf(std::views::transform(runs, measure));
 }
 
 Interval MethodRecord::DifferenceFrom(const MethodRecord& other, Measure measure) const {
@@ -95,10 +107,9 @@ Interval MethodRecord::DifferenceFrom(const MethodRecord& other, Measure measure
 
 std::vector<std::pair<double, Interval>> MethodRecord::Curve() const {
   std::vector<std::pair<double, Interval>> curve;
-  std::vector<Figure> figures(runs.size());
   for (const auto& [update, point] : runs.front().curve) {
-    for (size_t i = 0; i < runs.size(); ++i) figures[i] = runs[i].SuccessAt(point.env_steps);
-    curve.emplace_back(point.env_steps, IntervalOf(figures));
+    const auto success = [&](const RunRecord& run) { return run.SuccessAt(point.env_steps); };
+    curve.emplace_back(point.env_steps, IntervalOf(std::views::transform(runs, success)));
   }
   return curve;
 }
@@ -108,22 +119,21 @@ std::optional<double> MethodRecord::StepsToReach(double level) const {
   std::ranges::transform(runs, steps.begin(), [&](const RunRecord& run) {
     return run.StepsToReach(level).value_or(std::numeric_limits<double>::infinity());
   });
-  std::ranges::sort(steps);
-  const double median = (steps[(steps.size() - 1) / 2] + steps[steps.size() / 2]) / 2;
+  const double median = boost::math::statistics::median(steps);
   return std::isfinite(median) ? std::optional(median) : std::nullopt;
 }
 
+Path MethodRecord::Visits() const {
+  return {std::from_range, runs | std::views::transform(&RunRecord::visits) | std::views::join};
+}
+
 double MethodRecord::ShareOfVisits(const std::vector<Area>& areas) const {
-  double inside = 0;
-  double all = 0;
-  for (const RunRecord& run : runs) {
-    for (const Point point : run.visits) {
-      ++all;
-      if (std::ranges::any_of(areas, [&](const Area& area) { return area.Contains(point); }))
-        ++inside;
-    }
-  }
-  return inside / std::max(all, 1.0);
+  const auto inside = [&](Point point) {
+    return std::ranges::any_of(areas, [&](const Area& area) { return area.Contains(point); });
+  };
+  const Path visits = Visits();
+  return static_cast<double>(std::ranges::count_if(visits, inside)) /
+         std::max(static_cast<double>(visits.size()), 1.0);
 }
 
 }  // namespace empower

@@ -3,15 +3,26 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "lib/analysis/interval.h"
 #include "lib/base/geometry.h"
 #include "lib/envs/floor_plan.h"
 
 // Statistics over the runs of several methods with the same seeds.
 namespace empower {
+
+// A mean with its 95% confidence interval, which is infinite for a single value.
+struct Interval {
+  // The values' deviation is taken to be at least `least_deviation`.
+  static Interval Of(std::span<const double> values, double least_deviation = 0);
+
+  bool Contains(double value) const { return value >= mean - margin && value <= mean + margin; }
+
+  double mean = 0;
+  double margin = 0;
+};
 
 struct CurvePoint {
   double env_steps = 0;
@@ -58,6 +69,8 @@ struct MethodRecord {
   std::vector<std::pair<double, Interval>> Curve() const;
   // The median over seeds; nothing if that seed never got there.
   std::optional<double> StepsToReach(double level) const;
+  // Those of all runs.
+  Path Visits() const;
   // The share of all visits that lie in the areas.
   double ShareOfVisits(const std::vector<Area>& areas) const;
 };

@@ -22,7 +22,4 @@ struct EmpowermentMap {
   std::map<std::string, double> LandmarkMeans() const;
 };
 
-// A box around the points, which is never flat.
-Box BoundsOf(const Path& points);
-
 }  // namespace empower

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/analysis/comparison.h"
 #include "lib/analysis/empowerment_map.h"
 #include "lib/analysis/evaluation.h"
 #include "lib/analysis/skill_check.h"
@@ -20,5 +21,11 @@ std::string DrawSkills(const FloorPlan& plan, const std::vector<CellRollouts>& r
 std::string DrawSuccessCurve(const Path& curve);
 
 std::string DrawEpisodes(const FloorPlan& plan, const Evaluation& evaluation);
+
+// Mean success against environment steps, with bands for the 95% intervals.
+std::string DrawCurves(const std::vector<MethodRecord>& methods);
+
+// A panel for each method: where its runs spent their steps, on one logarithmic scale.
+std::string DrawVisits(const FloorPlan& plan, const std::vector<MethodRecord>& methods);
 
 }  // namespace empower

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
 namespace empower {
 namespace {
@@ -68,13 +69,9 @@ void Plot::Line(const Path& path, Colour colour, double width) const {
 }
 
 void Plot::Trail(const Path& path, Colour colour, double width) const {
-  const auto jumps = [&](Point a, Point b) { return Length(a - b) > data.width() / 20; };
-  for (auto begin = path.begin(); begin != path.end();) {
-    auto end = std::adjacent_find(begin, path.end(), jumps);
-    if (end != path.end()) ++end;
-    Line({begin, end}, colour, width);
-    begin = end;
-  }
+  const auto joined = [&](Point a, Point b) { return Length(a - b) <= data.width() / 20; };
+  for (const auto part : std::views::chunk_by(path, joined))
+    Line({std::from_range, part}, colour, width);
 }
 
 void Plot::Title(const std::string& text, double size) const {
@@ -98,17 +95,8 @@ void Plot::Axes(const std::string& x_label, const std::string& y_label) const {
   canvas.Text({.x = frame.low.x - 44, .y = frame.low.y - 13}, y_label, 0);
 }
 
-void Plot::SuccessAxes() const {
-  for (const double y : Ticks(0, 1))
-    Line({{.y = y}, {.x = data.high.x, .y = y}}, Colour::FromHex(0xe3e6ea), 1);
-  Axes("environment steps", "success");
-}
-
-void Plot::Walls(const FloorPlan& plan) const {
+void Plot::Floor(const FloorPlan& plan, Colour colour) const {
   for (const Box wall : plan.walls) Fill(wall, Colour::FromHex(0xc4c9d1));
-}
-
-void Plot::Markers(const FloorPlan& plan, Colour colour) const {
   for (const Area& marker : plan.markers) {
     const Point centre = ToFrame(marker.box.centre());
     const double radius = ToFrame(marker.box.high).x - centre.x;

@@ -37,10 +37,8 @@ struct Plot {
   void Title(const std::string& text, double size = 14) const;
   // Needs 50 points of room on the left and 42 below.
   void Axes(const std::string& x_label, const std::string& y_label) const;
-  // Those and a grid, for success against environment steps.
-  void SuccessAxes() const;
-  void Walls(const FloorPlan& plan) const;
-  void Markers(const FloorPlan& plan, Colour colour) const;
+  // Its walls, and its markers in this colour.
+  void Floor(const FloorPlan& plan, Colour colour) const;
 };
 
 }  // namespace empower
