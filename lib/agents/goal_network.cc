@@ -7,18 +7,11 @@
 #include "lib/nn/fourier_features.h"
 
 namespace empower {
-
 namespace {
 
 // A network that gives the head of a Gaussian over `size` values.
 Mlp GaussianNetwork(const PolicySpec& spec, int64_t inputs, int64_t size, TensorRng& rng) {
-  return {{.inputs = inputs,
-           .width = spec.width,
-           .depth = spec.depth,
-           .outputs = 2 * size,
-           .layer_norm = false},
-          rng,
-          0.1};
+  return {{inputs, spec.width, spec.depth, 2 * size, /*layer_norm=*/false}, rng, 0.1};
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "lib/agents/gaussian.h"
 #include "lib/agents/goal_policy.h"

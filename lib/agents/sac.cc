@@ -3,25 +3,11 @@
 #include <ATen/ATen.h>
 
 namespace empower {
-namespace {
-
-constexpr double kDiscount = 0.98;
-constexpr double kPolyak = 0.005;
-
-MlpShape ShapeOf(const SacSettings& settings, int64_t inputs, int64_t outputs) {
-  return {.inputs = inputs,
-          .width = settings.width,
-          .depth = settings.depth,
-          .outputs = outputs,
-          .layer_norm = false};
-}
-
-}  // namespace
 
 Sac::Sac(const SacSettings& settings, int64_t observation_size, int64_t action_size, TensorRng& rng)
     : settings_(settings),
-      actor_(ShapeOf(settings, observation_size, 2 * action_size), rng, 0.1),
-      critics_(Ensemble(2, ShapeOf(settings, observation_size + action_size, 1), rng)),
+      actor_(settings.Shape(observation_size, 2 * action_size), rng, 0.1),
+      critics_(Ensemble(2, settings.Shape(observation_size + action_size, 1), rng)),
       target_critics_(Clones(critics_)),
       temperature_(settings.temperature, -0.5 * static_cast<double>(action_size),
                    actor_.parameters().device()),
@@ -29,6 +15,7 @@ Sac::Sac(const SacSettings& settings, int64_t observation_size, int64_t action_s
              temperature_.parameters()}) {}
 
 at::Tensor Sac::CriticLoss(const SacBatch& batch, const at::Tensor& noise) const {
+  constexpr double kDiscount = 0.98;
   const auto next = SquashedGaussian(actor_.Frozen()(batch.next_observations)).Draw(noise);
   const at::Tensor next_value =
       LowestOutput(target_critics_, at::cat({batch.next_observations, next.action}, 1)) -
@@ -52,6 +39,7 @@ void Sac::Update(const SacBatch& batch, TensorRng& rng, TrainingThreads& threads
                 [&] { ActorLoss(batch.observations, noise[1]).backward(); }});
     adam_.Step(settings_.learning_rate);
   });
+  constexpr double kPolyak = 0.005;
   MoveEachTowards(target_critics_, critics_, kPolyak);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "lib/base/settings.h"
+#include "lib/nn/mlp_shape.h"
 
 namespace empower {
 
@@ -11,6 +12,10 @@ struct SacSettings {
   int64_t depth = 2;
   double learning_rate = 1e-3;
   double temperature = 0.2;
+
+  MlpShape Shape(int64_t inputs, int64_t outputs) const {
+    return {inputs, width, depth, outputs, /*layer_norm=*/false};
+  }
 
   void Bind(SettingsTable& table) {
     table.Add("sac.width", width, {1, 4096}, "units in each hidden layer");

@@ -78,16 +78,15 @@ FirstProduct DenseProduct(const MlpShape& shape, const at::Tensor& parameters,
                           const at::Tensor& x) {
   return [&shape, weights = parameters.const_data_ptr<float>(), x](int64_t row, int64_t rows,
                                                                    float* z) {
-    kernels::Multiply(x.const_data_ptr<float>() + (row * shape.inputs), Layout::kAsStored, weights,
-                      Layout::kAsStored, z, rows, shape.inputs, shape.width);
+    kernels::Multiply(x.const_data_ptr<float>() + (row * shape.inputs), weights, z, rows,
+                      shape.inputs, shape.width);
   };
 }
 
 // The part of the first layer's product that comes from the first inputs, x.
 at::Tensor SharedProduct(const MlpShape& shape, const at::Tensor& parameters, const at::Tensor& x) {
   const at::Tensor product = at::empty({x.size(0), shape.width});
-  kernels::Multiply(x.contiguous().const_data_ptr<float>(), Layout::kAsStored,
-                    parameters.const_data_ptr<float>(), Layout::kAsStored,
+  kernels::Multiply(x.contiguous().const_data_ptr<float>(), parameters.const_data_ptr<float>(),
                     product.data_ptr<float>(), x.size(0), x.size(1), shape.width);
   return product;
 }
@@ -106,9 +105,8 @@ at::Tensor Forward(const MlpShape& shape, const at::Tensor& parameters, int64_t 
     for (int64_t i = 0; i < shape.depth; ++i) {
       kernels::Activate(output_of(i), rows, shape.width, ActivationOf(layers[i], flat),
                         tape != nullptr ? tape->Trace(i, row) : kernels::Trace{});
-      kernels::Multiply(output_of(i), Layout::kAsStored, flat + layers[i + 1].weight,
-                        Layout::kAsStored, output_of(i + 1), rows, shape.width,
-                        layers[i + 1].outputs);
+      kernels::Multiply(output_of(i), flat + layers[i + 1].weight, output_of(i + 1), rows,
+                        shape.width, layers[i + 1].outputs);
     }
     for (float* out = output_of(shape.depth); rows-- > 0; out += shape.outputs) {
       kernels::Add(out, flat + layers.back().bias(), out, shape.outputs);
@@ -250,9 +248,9 @@ at::Tensor FusedMlpWithEach(const MlpShape& shape, const at::Tensor& parameters,
               shape.inputs, " inputs was given ", x.sizes(), " and ", y.sizes());
   const at::Tensor shared = SharedProduct(shape, parameters, x);
   const auto first_product = [&](int64_t first, int64_t rows, float* z) {
-    kernels::Multiply(y.const_data_ptr<float>() + (first * size), Layout::kAsStored,
-                      parameters.const_data_ptr<float>() + (x.size(1) * width), Layout::kAsStored,
-                      z, rows, size, width);
+    kernels::Multiply(y.const_data_ptr<float>() + (first * size),
+                      parameters.const_data_ptr<float>() + (x.size(1) * width), z, rows, size,
+                      width);
     const auto* parts = shared.const_data_ptr<float>();
     for (int64_t row = first; row < first + rows; ++row, z += width)
       kernels::Add(z, parts + (row / choices * width), z, width);

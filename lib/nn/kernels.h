@@ -2,8 +2,9 @@
 
 #include <cstdint>
 
-// The CPU arithmetic of a dense layer on row-major float32 memory. The instruction set is chosen
-// at run time. Mlp::Plain is the same mathematics in LibTorch operations.
+// The CPU arithmetic of dense layers and losses, on row-major float32 memory. The instruction set
+// is chosen at run time. Mlp::Plain and operations.cc have the same mathematics in LibTorch
+// operations.
 namespace empower::kernels {
 
 enum class Layout : char { kAsStored = 'N', kTransposed = 'T' };
@@ -12,6 +13,9 @@ enum class Layout : char { kAsStored = 'N', kTransposed = 'T' };
 // the calling thread alone.
 void Multiply(const float* a, Layout a_layout, const float* b, Layout b_layout, float* c, int64_t m,
               int64_t k, int64_t n);
+inline void Multiply(const float* a, const float* b, float* c, int64_t m, int64_t k, int64_t n) {
+  Multiply(a, Layout::kAsStored, b, Layout::kAsStored, c, m, k, n);
+}
 
 // sum = a + b, where `sum` may be either of them.
 void Add(const float* a, const float* b, float* sum, int64_t count);
@@ -42,5 +46,25 @@ void Activate(float* z, int64_t rows, int64_t width, Activation<const float> lay
 // Turns dL/dy [rows, width] into dL/dz in place, and adds to the gradients in `sums`.
 void ActivateBackward(float* gradient, int64_t rows, int64_t width, const float* gain, Trace trace,
                       Activation<float> sums);
+
+// Reduces x [rows, width] to y [rows], and gives dy/dx in `slope` [rows, width].
+using RowKernel = void (*)(const float* x, int64_t rows, int64_t width, float* y, float* slope);
+
+// Σ ln(1 + eˣ)
+void SumSoftplus(const float* x, int64_t rows, int64_t width, float* y, float* slope);
+// ln Σ eˣ
+void LogSumExp(const float* x, int64_t rows, int64_t width, float* y, float* slope);
+// Σ ℓ(x), where ℓ(x) = eˣ − x up to x = 5 and its tangent beyond.
+void SumExponentialLoss(const float* x, int64_t rows, int64_t width, float* y, float* slope);
+
+// Σ ln x over all of x, whose values must be positive.
+float SumLog(const float* x, int64_t count);
+// Turns x into eˣ, and returns how many of its values were beyond ±`limit`.
+float Exponentiate(float* x, int64_t count, float limit);
+
+// Draws from a squashed Gaussian, element by element: every pointer is [count]. It gives each
+// action and its log density, and turns `log_deviation` into the draw's derivative by it.
+void Squash(const float* mean, float* log_deviation, const float* noise, int64_t count,
+            float* action, float* log_density);
 
 }  // namespace empower::kernels

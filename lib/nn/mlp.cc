@@ -3,6 +3,7 @@
 #include <ATen/ATen.h>
 
 #include <cmath>
+#include <ranges>
 
 #include "lib/nn/fused_mlp.h"
 #include "lib/nn/operations.h"
@@ -109,9 +110,7 @@ std::vector<Mlp> Ensemble(int64_t count, const MlpShape& shape, TensorRng& rng, 
 }
 
 std::vector<Mlp> Clones(const std::vector<Mlp>& networks) {
-  std::vector<Mlp> clones = networks;
-  for (Mlp& clone : clones) clone = clone.Clone();
-  return clones;
+  return networks | std::views::transform(&Mlp::Clone) | std::ranges::to<std::vector>();
 }
 
 void MoveEachTowards(std::vector<Mlp>& followers, const std::vector<Mlp>& leaders, double rate) {

@@ -11,7 +11,6 @@
 #include <atomic>
 
 #include "lib/nn/kernels.h"
-#include "lib/nn/loss_kernels.h"
 #include "lib/nn/runtime.h"
 
 namespace empower {

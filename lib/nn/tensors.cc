@@ -28,6 +28,13 @@ at::Tensor Columns(const at::Tensor& rows, const std::vector<int64_t>& columns) 
   return runs.size() == 1 ? runs[0] : at::cat(runs, 1);
 }
 
+at::Tensor InBlocks(const at::Tensor& rows, int64_t size,
+                    const std::function<at::Tensor(const at::Tensor&)>& map) {
+  std::vector<at::Tensor> blocks = rows.split(size);
+  for (at::Tensor& block : blocks) block = map(block);
+  return blocks.size() == 1 ? blocks[0] : at::cat(blocks);
+}
+
 void SaveTensors(const NamedTensors& tensors, TensorFile& file) {
   for (const auto& [name, tensor] : tensors) {
     file.arrays[name] = {.shape = tensor.sizes().vec(), .values = ToVector(tensor)};

@@ -4,6 +4,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -25,6 +26,10 @@ std::vector<float> ToVector(const at::Tensor& tensor);
 // The chosen columns, at least one, of a [rows, columns] tensor; perhaps a view. It needs no index
 // on the device.
 at::Tensor Columns(const at::Tensor& rows, const std::vector<int64_t>& columns);
+
+// Maps up to `size` rows at a time, which bounds the memory that it takes, and joins the results.
+at::Tensor InBlocks(const at::Tensor& rows, int64_t size,
+                    const std::function<at::Tensor(const at::Tensor&)>& map);
 
 // Adds a scalar loss's gradients to its parameters, and returns its value.
 inline at::Tensor Backward(const at::Tensor& loss) {

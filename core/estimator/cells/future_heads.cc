@@ -10,7 +10,6 @@
 
 #include "lib/nn/kernels.h"
 #include "lib/nn/lanes.h"
-#include "lib/nn/loss_kernels.h"
 #include "lib/nn/runtime.h"
 
 namespace empower {
@@ -37,8 +36,7 @@ class Head {
   // out [rows, cells] = softmax(in [rows, size] heads[skill] + log_reach)
   void Softmax(const float* in, const at::Tensor& heads, int64_t skill, const at::Tensor& log_reach,
                float* out) {
-    kernels::Multiply(in, Layout::kAsStored, Values(heads) + (skill * size * cells),
-                      Layout::kAsStored, out, rows, size, cells);
+    kernels::Multiply(in, Values(heads) + (skill * size * cells), out, rows, size, cells);
     kernels::Add(out, Values(log_reach), out, rows * cells);
     kernels::LogSumExp(out, rows, cells, sums_.data(), out);
   }

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "lib/nn/kernels.h"
-#include "lib/nn/loss_kernels.h"
 #include "lib/nn/operations.h"
 
 namespace empower {
@@ -53,7 +52,6 @@ at::Tensor PlainMeanLog(const at::Tensor& u, const at::Tensor& draws) {
 
 // A state at a time, so that its matrices stay in the cache.
 at::Tensor FusedMeanLog(const at::Tensor& u, const at::Tensor& draws) {
-  constexpr auto kAsStored = kernels::Layout::kAsStored;
   const int64_t k = u.size(1);
   const int64_t d = u.size(2);
   const int64_t m = draws.size(1);
@@ -66,12 +64,13 @@ at::Tensor FusedMeanLog(const at::Tensor& u, const at::Tensor& draws) {
   for (int64_t i = 0; i < u.size(0); ++i) {
     const float* own = u.const_data_ptr<float>() + (i * k * d);
     float& mean = means.data_ptr<float>()[i];
-    kernels::Multiply(own, kAsStored, draws.const_data_ptr<float>(), kAsStored, p, k, d, m);
+    kernels::Multiply(own, draws.const_data_ptr<float>(), p, k, d, m);
     if (kernels::Exponentiate(p, k * m, kSafeExponent) > 0) {
       mean = SafeMeanLog(u.narrow(0, i, 1), draws).item<float>();
       continue;
     }
-    kernels::Multiply(own, kAsStored, own, kernels::Layout::kTransposed, a, k, d, k);
+    kernels::Multiply(own, kernels::Layout::kAsStored, own, kernels::Layout::kTransposed, a, k, d,
+                      k);
     for (int64_t z = 0; z < k; ++z) halves[z] = -a[z * (k + 1)] / 2;
     for (int64_t z = 0; z < k; ++z) {
       const float half = halves[z];
@@ -79,7 +78,7 @@ at::Tensor FusedMeanLog(const at::Tensor& u, const at::Tensor& draws) {
       for (int64_t other = 0; other < k; ++other) a[(z * k) + other] += half + halves[other];
     }
     kernels::Exponentiate(a, k * k, 0);
-    kernels::Multiply(a, kAsStored, p, kAsStored, mixture, k, k, m);
+    kernels::Multiply(a, p, mixture, k, k, m);
     mean = kernels::SumLog(mixture, k * m) / static_cast<float>(k * m);
   }
   return means;
