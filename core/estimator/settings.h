@@ -44,11 +44,7 @@ struct EstimatorSettings {
   bool is_gaussian() const { return model == "gaussian"; }
   // The shape that all of the estimator's networks share.
   MlpShape Shape(int64_t inputs, int64_t outputs, bool layer_norm = true) const {
-    return {.inputs = inputs,
-            .width = width,
-            .depth = depth,
-            .outputs = outputs,
-            .layer_norm = layer_norm};
+    return {inputs, width, depth, outputs, layer_norm};
   }
 };
 

@@ -3,7 +3,6 @@
 #include <absl/strings/str_format.h>
 #include <absl/time/clock.h>
 
-#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <optional>

@@ -3,6 +3,7 @@
 #include <ATen/ATen.h>
 
 #include <cmath>
+#include <ranges>
 #include <vector>
 
 namespace empower {
@@ -30,15 +31,13 @@ std::vector<int64_t> Homes(const at::Tensor& centres, int64_t count) {
 CellGraph::CellGraph(const TrainingLog& log, const FutureCells& cells, double discount)
     : centres_(cells.centres), live_count_(cells.live_count) {
   const int64_t count = cells.count();
-  const int64_t rows = log.observations.size(0);
-  const at::Tensor own = at::empty({rows}, at::kLong);
+  const at::Tensor own = at::empty({log.observations.size(0)}, at::kLong);
   overlap_ = at::zeros({count, count});
-  for (int64_t first = 0; first < rows; first += kCountedRows) {
-    const auto block = [&](const at::Tensor& all) {
-      return all.slice(0, first, first + kCountedRows);
-    };
-    const at::Tensor shares = cells.Shares(block(log.observations), block(log.dead));
-    overlap_.index_add_(0, block(own).copy_(shares.argmax(1)), shares);
+  for (const auto& [states, dead, own_part] :
+       std::views::zip(log.observations.split(kCountedRows), log.dead.split(kCountedRows),
+                       own.split(kCountedRows))) {
+    const at::Tensor shares = cells.Shares(states, dead);
+    overlap_.index_add_(0, own_part.copy_(shares.argmax(1)), shares);
   }
   overlap_ /= overlap_.sum(1, true).clamp_min(1);
 

@@ -5,8 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "lib/nn/operations.h"
-
 namespace empower {
 namespace {
 
@@ -72,14 +70,12 @@ SkillView CellNetworks::ViewOf(const FutureNetwork& network, const at::Tensor& c
 }
 
 at::Tensor CellNetworks::Empowerment(const at::Tensor& observations) const {
-  std::vector<at::Tensor> values;
-  for (const at::Tensor& slice : observations.split(slice_states())) {
+  return InBlocks(observations, slice_states(), [&](const at::Tensor& slice) {
     const Options options = skills.OptionsIn(slice);
-    values.push_back(Information(SkillFutures(ViewOf(futures, options.context, options.effects,
-                                                     skills.Choose(options).policy))) +
-                     NanIfBad(options.context).squeeze(1));
-  }
-  return at::cat(values);
+    const SkillView view =
+        ViewOf(futures, options.context, options.effects, skills.Choose(options).policy);
+    return Information(SkillFutures(view)) + NanIfBad(options.context).squeeze(1);
+  });
 }
 
 at::Tensor CellNetworks::SkillActions(const at::Tensor& observations,

@@ -7,15 +7,10 @@
 #include "lib/nn/adam.h"
 
 namespace empower {
-namespace {
-
-constexpr int64_t kBatchRows = 256;
-constexpr double kLearningRate = 3e-3;
-
-}  // namespace
 
 void Fitting::Minimise(const Mlp& network, int64_t updates,
                        const std::function<at::Tensor(int64_t)>& loss) const {
+  constexpr double kLearningRate = 3e-3;
   Adam adam({network.parameters()});
   for (int64_t update = 0; update < updates && !stop.stop_requested(); ++update) {
     loss(update).backward();
@@ -26,6 +21,7 @@ void Fitting::Minimise(const Mlp& network, int64_t updates,
 
 void Fitting::Regress(const Mlp& network, int64_t updates,
                       const std::function<at::Tensor(const at::Tensor&)>& loss) const {
+  constexpr int64_t kBatchRows = 256;
   Minimise(network, updates,
            [&](int64_t) { return loss(TrainingLog::Draw(log.training_rows, kBatchRows, rng)); });
 }

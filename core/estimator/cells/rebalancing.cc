@@ -26,16 +26,12 @@ TrainingLog Rebalanced(const TrainingLog& log, const FutureCells& cells, const A
   const at::Tensor kinds =
       code.discrete() ? at::eye(code.size()) : Cluster(actions(sample), kActionKinds, rng).first;
 
-  const at::Tensor cell = at::empty_like(log.training_rows);
-  const at::Tensor kind = at::empty_like(log.training_rows);
-  for (int64_t first = 0; first < cell.size(0); first += kLabelledRows) {
-    const auto block = [&](const at::Tensor& all) {
-      return all.slice(0, first, first + kLabelledRows);
-    };
-    const at::Tensor rows = block(log.training_rows);
-    block(cell).copy_(cells.Shares(log.observations.index_select(0, rows)).argmax(1));
-    block(kind).copy_(at::cdist(actions(rows), kinds).argmin(1));
-  }
+  const at::Tensor cell = InBlocks(log.training_rows, kLabelledRows, [&](const at::Tensor& rows) {
+    return cells.Shares(log.observations.index_select(0, rows)).argmax(1);
+  });
+  const at::Tensor kind = InBlocks(log.training_rows, kLabelledRows, [&](const at::Tensor& rows) {
+    return at::cdist(actions(rows), kinds).argmin(1);
+  });
 
   const at::Tensor visits = Multiplicity(cell);
   const at::Tensor share = Multiplicity((cell * kinds.size(0)) + kind) / visits;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -68,12 +70,41 @@ StepCounts CountLoggedSteps(const Dataset& data, const TrainingLog& log, const S
   return {std::move(counts), static_cast<double>(foreseen) / static_cast<double>(held.size())};
 }
 
+Outcomes Pooled(const std::map<int64_t, Outcomes>& by_choice) {
+  Outcomes pooled;
+  for (const auto& [choice, outcomes] : by_choice) {
+    for (const auto& [next, count] : outcomes) pooled[next] += count;
+  }
+  return pooled;
+}
+
+// Pearson's test of whether the outcome depends on the choice.
+struct Dependence {
+  static Dependence In(const std::map<int64_t, Outcomes>& by_choice) {
+    const Outcomes pooled = Pooled(by_choice);
+    const double total = Total(pooled);
+    Dependence test{.statistic = -total,
+                    .freedom = static_cast<double>((by_choice.size() - 1) * (pooled.size() - 1))};
+    for (const auto& [choice, outcomes] : by_choice) {
+      const double share = Total(outcomes) / total;
+      for (const auto& [next, count] : outcomes)
+        test.statistic += count * count / (share * pooled.at(next));
+    }
+    return test;
+  }
+
+  bool StandsOut(double deviations) const {
+    return statistic > freedom + (deviations * std::sqrt(2 * freedom)) + 1e-6;
+  }
+
+  double statistic = 0;
+  double freedom = 0;
+};
+
 }  // namespace
 
 double Total(const Outcomes& outcomes) {
-  double total = 0;
-  for (const auto& [next, count] : outcomes) total += count;
-  return total;
+  return std::ranges::fold_left(outcomes | std::views::values, 0.0, std::plus());
 }
 
 StepCounts CountSteps(const Dataset& data, const TrainingLog& log, StateTable& table) {
@@ -81,6 +112,24 @@ StepCounts CountSteps(const Dataset& data, const TrainingLog& log, StateTable& t
   CountFatalActions(data, table, steps.counts);
   LeadOnFromLastStates(data, table, steps.counts);
   return steps;
+}
+
+bool PoolIdleChoices(Counts& counts) {
+  Dependence whole;
+  for (const std::map<int64_t, Outcomes>& by_choice : counts) {
+    const Dependence here = Dependence::In(by_choice);
+    whole.statistic += here.statistic;
+    whole.freedom += here.freedom;
+  }
+  const bool control = whole.StandsOut(5);
+  for (std::map<int64_t, Outcomes>& by_choice : counts) {
+    const bool random =
+        std::ranges::any_of(by_choice, [](const auto& entry) { return entry.second.size() > 1; });
+    if (control && (!random || Dependence::In(by_choice).StandsOut(3))) continue;
+    const Outcomes pooled = Pooled(by_choice);
+    for (auto& [choice, outcomes] : by_choice) outcomes = pooled;
+  }
+  return control;
 }
 
 }  // namespace empower

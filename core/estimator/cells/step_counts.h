@@ -26,4 +26,9 @@ struct StepCounts {
 // Adds an action to the table's choices if only a fatal last step took it.
 StepCounts CountSteps(const Dataset& data, const TrainingLog& log, StateTable& table);
 
+// Pools the transition counts of a state's actions where they cannot be told apart statistically,
+// so that sampling noise is not taken for control. Returns whether the log as a whole shows
+// control.
+bool PoolIdleChoices(Counts& counts);
+
 }  // namespace empower

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "core/estimator/cells/cell_graph.h"
-#include "core/estimator/cells/idle_choices.h"
 #include "core/estimator/cells/state_table.h"
 #include "core/estimator/cells/step_counts.h"
 #include "lib/base/threads.h"

@@ -35,11 +35,8 @@ at::Tensor GaussianNetworks::Embed(const at::Tensor& states) const {
 }
 
 at::Tensor GaussianNetworks::Empowerment(const at::Tensor& observations) const {
-  const at::Tensor states = Features(observations);
-  std::vector<at::Tensor> values;
-  for (const at::Tensor& slice : states.split(slice_states()))
-    values.push_back(readout(Embed(slice)));
-  return values.size() == 1 ? values[0] : at::cat(values);
+  return InBlocks(Features(observations), slice_states(),
+                  [&](const at::Tensor& states) { return readout(Embed(states)); });
 }
 
 at::Tensor GaussianNetworks::SkillActions(const at::Tensor& observations,
