@@ -1,5 +1,6 @@
 #include "core/methods/agent.h"
 
+#include <ATen/TensorOperators.h>
 #include <ATen/ops/zeros.h>
 
 #include <cmath>
@@ -12,8 +13,14 @@ AgentBatch AgentBatch::Viewing(const Batch& batch) {
   return viewed;
 }
 
-Agent::Agent(const LearnerSettings& settings, const LearningProblem& problem, TensorRng& rng)
-    : settings_(settings), policy_(problem.policy, rng), averaged_(policy_) {
+Agent::Agent(const LearnerSettings& settings, const LearningProblem& problem,
+             double first_temperature, TensorRng& rng)
+    : settings_(settings),
+      policy_(problem.policy, rng),
+      averaged_(policy_),
+      temperature_(first_temperature,
+                   settings.target_entropy * static_cast<double>(policy_.choice_size()),
+                   rng.device()) {
   constexpr double kPositionGain = 2;       // The factor on standardised positions.
   averaged_.actor = policy_.actor.Clone();  // The rest stays shared.
   if (settings.standardise)
@@ -29,8 +36,21 @@ bool Agent::IsFinite() const {
   return std::isfinite(total.item<float>()) && diagnostics_.AreFinite();
 }
 
+at::Tensor Agent::ActorLoss(const SquashedGaussian::Sample& draw,
+                            const std::vector<ObjectiveTerm>& terms,
+                            Diagnostics& diagnostics) const {
+  const at::Tensor objective = SumOf(terms, draw.action);
+  const at::Tensor loss = temperature_.Loss(draw.log_density) - objective;
+  diagnostics.insert({{"actor_loss", loss.detach()},
+                      {"actor_value", terms.front().value},
+                      {"critic_pull", terms.front().GradientNorm()},
+                      {"entropy", -draw.log_density.detach().mean()},
+                      {"temperature", temperature_.value()}});
+  return loss;
+}
+
 NamedTensors Agent::PolicyTensors() const {
-  NamedTensors tensors;
+  NamedTensors tensors = {{"log_temperature", temperature_.parameters()}};
   policy_.Name(tensors);
   averaged_.actor.Name("averaged_actor", tensors);
   return tensors;

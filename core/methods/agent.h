@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/methods/diagnostics.h"
+#include "core/methods/objective_term.h"
 #include "core/methods/settings.h"
 #include "lib/agents/goal_network.h"
 #include "lib/nn/runtime.h"
@@ -48,14 +49,19 @@ class Agent {
   const GoalNetwork& averaged_policy() const { return averaged_; }
 
  protected:
-  Agent(const LearnerSettings& settings, const LearningProblem& problem, TensorRng& rng);
+  Agent(const LearnerSettings& settings, const LearningProblem& problem, double first_temperature,
+        TensorRng& rng);
 
-  // Those of the two policies.
+  // mean α log π less the sum of `terms`, for the actor's `draw`. The critic's term comes first.
+  at::Tensor ActorLoss(const SquashedGaussian::Sample& draw,
+                       const std::vector<ObjectiveTerm>& terms, Diagnostics& diagnostics) const;
+  // Those of the two policies and the temperature.
   NamedTensors PolicyTensors() const;
 
   LearnerSettings settings_;
   GoalNetwork policy_;
   GoalNetwork averaged_;
+  Temperature temperature_;
   DiagnosticMeans diagnostics_;
 };
 

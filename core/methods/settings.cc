@@ -6,21 +6,14 @@
 #include <cmath>
 
 namespace empower {
-namespace {
-
-std::vector<const Method*> Each(const Methods& methods) {
-  return std::apply([](const auto&... each) { return std::vector<const Method*>{&each...}; },
-                    methods);
-}
-
-}  // namespace
 
 std::vector<std::string> MethodNames() {
   return std::apply([](const auto&... each) { return std::vector{each.name()...}; }, Methods());
 }
 
 const Method& LearnerSettings::chosen() const {
-  const std::vector<const Method*> all = Each(methods);
+  const auto all =
+      std::apply([](const auto&... each) { return std::vector<const Method*>{&each...}; }, methods);
   return **std::ranges::find(all, method, &Method::name);
 }
 

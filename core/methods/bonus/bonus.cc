@@ -5,12 +5,6 @@
 #include <algorithm>
 
 namespace empower {
-namespace {
-
-// Without a limit, a flat B's rounding errors would get the full share.
-constexpr double kMaxAutomaticWeight = 1000;
-
-}  // namespace
 
 at::Tensor BonusLoss(const at::Tensor& prediction, const at::Tensor& targets) {
   const at::Tensor known = targets.isnan().logical_not_().to(at::kFloat);
@@ -55,6 +49,8 @@ ObjectiveTerm Bonus::Guide(const at::Tensor& states, const at::Tensor& actions,
                          return LowestOutput(heads_, at::cat({states, free}, 1)).mean();
                        });
   const at::Tensor norm = plain.GradientNorm();
+  // Without a limit, a flat B's rounding errors would get the full share.
+  constexpr double kMaxAutomaticWeight = 1000;
   const at::Tensor weight = settings_.weight.has_value()
                                 ? *settings_.weight * annealing
                                 : (settings_.pull * critic.GradientNorm() / (norm + 1e-20))

@@ -13,11 +13,7 @@ namespace {
 
 std::vector<Mlp> Encoders(const LearnerSettings& settings, int64_t inputs, TensorRng& rng) {
   const Crl& crl = settings.of<Crl>();
-  return Ensemble(crl.critic_heads,
-                  {.inputs = inputs,
-                   .width = settings.width,
-                   .depth = settings.depth,
-                   .outputs = crl.embedding_size},
+  return Ensemble(crl.critic_heads, {inputs, settings.width, settings.depth, crl.embedding_size},
                   rng);
 }
 
@@ -25,15 +21,12 @@ std::vector<Mlp> Encoders(const LearnerSettings& settings, int64_t inputs, Tenso
 
 ContrastiveAgent::ContrastiveAgent(const LearnerSettings& settings, const LearningProblem& problem,
                                    TensorRng& rng)
-    : Agent(settings, problem, rng),
+    : Agent(settings, problem, settings.of<Crl>().temperature, rng),
       crl_(settings.of<Crl>()),
       stitching_(crl_.StitchingFor(problem)),
       phis_(Encoders(settings, policy_.state_features() + policy_.choice_size(), rng)),
       psis_(Encoders(settings, policy_.goal_features(), rng)),
       bonus_(settings.bonus, policy_.state_features() + policy_.choice_size(), rng),
-      temperature_(crl_.temperature,
-                   settings.target_entropy * static_cast<double>(policy_.choice_size()),
-                   rng.device()),
       adam_(WithParametersOf({policy_.actor.parameters(), temperature_.parameters()},
                              {phis_, psis_, bonus_.heads()})),
       runner_(rng.device()) {}
@@ -87,31 +80,18 @@ std::vector<ObjectiveTerm> ContrastiveAgent::ActorTerms(const NamedTensors& in,
   const ObjectiveTerm gap = ObjectiveTerm::Of(
       actions, [&](const at::Tensor& free) { return AnchorLoss(free, in.at("actions")); });
   const ObjectiveTerm anchor = gap.Times(at::full_like(gap.value, -crl_.anchor_weight));
-  diagnostics.insert({{"actor_value", critic.value},
-                      {"critic_pull", critic.GradientNorm()},
-                      {"anchor_loss", gap.value},
-                      {"anchor_pull", anchor.GradientNorm()}});
+  diagnostics.insert({{"anchor_loss", gap.value}, {"anchor_pull", anchor.GradientNorm()}});
   return {critic, anchor,
           bonus_.Guide(features.states, actions, critic, in.at("annealing"), diagnostics)};
-}
-
-at::Tensor ContrastiveAgent::ActorLoss(const NamedTensors& in, const Features& features,
-                                       Diagnostics& diagnostics) const {
-  const auto [actions, log_density] =
-      policy_.Policy(features.states, features.goals).Draw(in.at("noise"));
-  const at::Tensor objective = SumOf(ActorTerms(in, features, actions, diagnostics), actions);
-  const at::Tensor loss = temperature_.Loss(log_density) - objective;
-  diagnostics.insert({{"actor_loss", loss.detach()},
-                      {"entropy", -log_density.detach().mean()},
-                      {"temperature", temperature_.value()}});
-  return loss;
 }
 
 std::vector<UpdateTask> ContrastiveAgent::Tasks(const NamedTensors& in, const Features& features) {
   const auto contrast =
       crl_.critic_loss == "softmax" ? SoftmaxContrastiveLoss : BinaryContrastiveLoss;
-  std::vector<UpdateTask> tasks = {
-      [&](Diagnostics& own) { ActorLoss(in, features, own).backward(); }};
+  std::vector<UpdateTask> tasks = {[&](Diagnostics& own) {
+    const auto draw = policy_.Policy(features.states, features.goals).Draw(in.at("noise"));
+    ActorLoss(draw, ActorTerms(in, features, draw.action, own), own).backward();
+  }};
   for (size_t head = 0; head < phis_.size(); ++head) {
     tasks.emplace_back([&, head, contrast](Diagnostics& own) {
       const at::Tensor goals = policy_.GoalFeatures(in.at("critic_goals"));
@@ -130,7 +110,6 @@ void ContrastiveAgent::ApplyGradients() {
 
 NamedTensors ContrastiveAgent::Tensors() const {
   NamedTensors tensors = PolicyTensors();
-  tensors["log_temperature"] = temperature_.parameters();
   NameEach("phi", phis_, tensors);
   NameEach("psi", psis_, tensors);
   NameEach("bonus", bonus_.heads(), tensors);

@@ -37,16 +37,12 @@ class ContrastiveAgent : public Agent {
 
  private:
   at::Tensor Stitched(const at::Tensor& observations, const at::Tensor& goals, Rng& rng) const;
-  // mean α log π(a | s, g), less the sum of ActorTerms.
-  at::Tensor ActorLoss(const NamedTensors& in, const Features& features,
-                       Diagnostics& diagnostics) const;
 
   Crl crl_;
   double stitching_;
   std::vector<Mlp> phis_;
   std::vector<Mlp> psis_;
   Bonus bonus_;
-  Temperature temperature_;
   Adam adam_;
   StepRunner runner_;
 };
