@@ -8,7 +8,6 @@
 #include "lib/base/threads.h"
 #include "lib/collect/collect.h"
 #include "lib/logs/npz.h"
-#include "lib/logs/save.h"
 
 namespace empower {
 namespace {
@@ -80,6 +79,23 @@ absl::StatusOr<Result> CollectRequest::Run(const std::stop_token& stop) const {
                         .dropped_episodes = collection.dropped_episodes};
   RETURN_IF_ERROR(SaveDataset(collection.dataset, out, Json(made).dump()));
   return ResultOf(made, out);
+}
+
+absl::StatusOr<Result> ExpertRequest::Run(const std::stop_token& stop) const {
+  ASSIGN_OR_RETURN(const World* world, FindWorld(env));
+  ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve());
+  const ExpertJob job{
+      .settings = resolved.expert, .env_steps = steps, .seed = static_cast<uint64_t>(seed)};
+  ASSIGN_OR_RETURN(const OutputLock lock, OutputLock::Take(out));
+  RETURN_IF_ERROR(CheckIsNoOtherFile(out));
+  if (fs::exists(out) && !overwrite) {
+    RETURN_IF_ERROR(CheckExpertIsFrom(job, out));
+  } else {
+    ASSIGN_OR_RETURN(const std::string weights, TrainExpert(*world, job, stop));
+    RETURN_IF_ERROR(WriteFile(out, weights));
+  }
+  return Result{.json = Json{{"env_steps", steps}}.dump(),
+                .text = absl::StrCat(out, ": an expert after ", steps, " steps\n")};
 }
 
 }  // namespace empower

@@ -2,7 +2,6 @@
 
 #include <absl/strings/match.h>
 
-#include <algorithm>
 #include <iostream>
 
 namespace empower {

@@ -1,9 +1,5 @@
 #include "app/settings.h"
 
-#include <iostream>
-#include <map>
-#include <set>
-
 #include "app/inputs.h"
 #include "lib/base/json.h"
 #include "lib/base/names.h"
@@ -13,35 +9,6 @@ namespace empower {
 // configs/paper.yaml and configs/cube.yaml, embedded by the build.
 std::string_view PaperPreset();
 std::string_view CubePreset();
-
-namespace {
-
-// Constants that stored runs and saved settings files have as keys.
-class FixedSettings {
- public:
-  void Bind(SettingsTable& table) {
-    for (auto& [key, value] : given_) table.Add(key, value, {0, 1e10}, "");
-  }
-
-  void WarnOfOtherValues() const {
-    static std::set<std::string> told;  // A command may resolve its settings several times.
-    for (const auto& [key, value] : FixedSettings().given_) {
-      if (given_.at(key) != value && told.insert(key).second)
-        std::cerr << key << " is no longer a setting; it is always " << value << '\n';
-    }
-  }
-
- private:
-  std::map<std::string, double> given_ = {
-      {"estimator.action_noise", 0.01}, {"estimator.policy_draws", 8},
-      {"estimator.policy_skills", 16},  {"estimator.policy_states", 16},
-      {"estimator.position_gain", 3},   {"expert.buffer_rows", 1e6},
-      {"expert.updates_per_round", 4},  {"learner.position_gain", 2},
-      {"sac.discount", 0.98},           {"sac.polyak", 0.005},
-      {"supe.kl_weight", 0.1},          {"supe.temperature", 0.05}};
-};
-
-}  // namespace
 
 void Settings::Bind(SettingsTable& table) {
   estimator.Bind(table);
@@ -57,7 +24,7 @@ std::string Settings::ToYaml() const {
   Settings copy = *this;
   SettingsTable table;
   copy.Bind(table);
-  return table.ToYaml();
+  return table.ToYaml(ValuesOf(Settings()));
 }
 
 absl::StatusOr<Settings> SettingsSource::Resolve(std::string_view env,
@@ -65,8 +32,6 @@ absl::StatusOr<Settings> SettingsSource::Resolve(std::string_view env,
   Settings settings;
   SettingsTable table;
   settings.Bind(table);
-  FixedSettings fixed;
-  fixed.Bind(table);
   RETURN_IF_ERROR(table.SetAll(defaults));
   if (preset == "paper") {
     RETURN_IF_ERROR(table.ApplyYaml(std::string(PaperPreset())));
@@ -80,7 +45,6 @@ absl::StatusOr<Settings> SettingsSource::Resolve(std::string_view env,
     RETURN_IF_ERROR(Within(config, table.ApplyYaml(yaml)));
   }
   for (const std::string& assignment : assignments) RETURN_IF_ERROR(table.Assign(assignment));
-  fixed.WarnOfOtherValues();
   if (settings.estimator.is_gaussian() && !defaults.contains("estimator.model")) {
     SettingValues own = GaussianDefaults();
     own.insert(defaults.begin(), defaults.end());

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "app/runs/run_folder.h"
+#include "app/runs/learning.h"
 #include "bench/fixtures.h"
 #include "core/methods/agent.h"
 #include "lib/base/random.h"
@@ -47,7 +47,8 @@ void SavingReport(benchmark::State& state) {
   }
   History history;
   history.Record({{"success", 0}});
-  while (state.KeepRunning()) ABSL_CHECK_OK(RunFolder(Folder()).Finish(job, history, last));
+  const LearnerResult result{.history = history, .final_evaluation = last};
+  while (state.KeepRunning()) ABSL_CHECK_OK(WriteResults(RunFolder(Folder()), job, result));
   fs::remove_all(Folder());
 }
 BENCHMARK(SavingReport)->Arg(1)->Arg(10)->UseRealTime();

@@ -48,6 +48,8 @@ struct Command {
   bool has_json = true;  // Whether --json applies.
 };
 
+std::vector<Command> Commands();
+
 // Parses the arguments, runs the chosen command, prints its result or error, and returns the exit
 // status: 0, 1 for an error, 2 for wrong usage or 130 for an interruption.
 int RunCommandLine(const std::vector<Command>& commands, int argc, char** argv,

@@ -1,5 +1,3 @@
-#include "cli/commands.h"
-
 #include <absl/strings/str_join.h>
 
 #include <memory>
@@ -9,12 +7,12 @@
 #include "app/estimates/map.h"
 #include "app/estimates/score.h"
 #include "app/estimates/train.h"
-#include "app/expert.h"
 #include "app/inspect.h"
 #include "app/runs/demo.h"
 #include "app/runs/eval.h"
 #include "app/runs/serve.h"
 #include "app/studies/compare.h"
+#include "cli/command.h"
 #include "services/rpc/secrets.h"
 
 namespace empower {

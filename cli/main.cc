@@ -1,7 +1,7 @@
 #include <absl/log/initialize.h>
 
 #include "app/runs/process.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "lib/base/threads.h"
 #include "lib/nn/runtime.h"
 

@@ -3,6 +3,7 @@ add_library(empower_options INTERFACE)
 target_include_directories(empower_options INTERFACE ${PROJECT_SOURCE_DIR})
 # Designated initialisers leave members to their defaults on purpose.
 target_compile_options(empower_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+target_compile_options(empower_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 # For `./run sanitize`. Headers must not notice: some would change the layout of their classes from
 # that in the prebuilt libraries.

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "app/estimates/mapping.h"
+#include "app/estimates/map.h"
 #include "lib/report/page.h"
 #include "lib/report/pictures.h"
 

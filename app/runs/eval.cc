@@ -3,6 +3,7 @@
 #include <absl/strings/str_format.h>
 
 #include <cmath>
+#include <ranges>
 
 #include "app/inputs.h"
 #include "app/runs/run_folder.h"
@@ -33,11 +34,8 @@ absl::StatusOr<Result> EvalRequest::Run(const std::stop_token& stop) const {
     RETURN_IF_ERROR(WriteFile(out, DrawEpisodes(placed.world->spec().plan, evaluation)));
   }
 
-  std::vector<double> lengths;
-  lengths.reserve(episodes);
-  for (const EvaluatedEpisode& episode : evaluation.episodes) {
-    lengths.push_back(static_cast<double>(episode.steps));
-  }
+  const std::vector<double> lengths(
+      std::from_range, evaluation.episodes | std::views::transform(&EvaluatedEpisode::steps));
   const double success = evaluation.SuccessRate();
   const double error = std::sqrt(success * (1 - success) / static_cast<double>(episodes));
   return Result{

@@ -7,12 +7,11 @@
 #include <optional>
 
 #include "app/estimates/map.h"
-#include "app/estimates/mapping.h"
 #include "app/inputs.h"
 #include "app/runs/learning.h"
 #include "app/runs/with_services.h"
 #include "core/run/lockstep.h"
-#include "lib/base/input_lock.h"
+#include "lib/base/files.h"
 
 namespace empower {
 namespace {
@@ -103,9 +102,8 @@ absl::Status LearnInLockstep(const RunFolder& folder, const RunJob& job, const S
     detours.act = std::bind_front(&Model::SkillActions, model);
   }
   ASSIGN_OR_RETURN(const std::unique_ptr<ReplayBuffer> replay,
-                   ReplayBuffer::Open(settings.replay, folder.replay(), inputs.data, scoring,
-                                      absl::Now(), stop));
-  inputs.data = {};
+                   ReplayBuffer::Open(settings.replay, folder.replay(), std::move(inputs.data),
+                                      scoring, absl::Now(), stop));
   const Learn learn = std::bind_front(LearnInFolder, folder, job, settings.ToYaml());
   return RunInLockstep(job, *replay, detours, learn, stop);
 }

@@ -1,8 +1,5 @@
 #include "app/runs/run_folder.h"
 
-#include <cmath>
-
-#include "app/runs/run_report.h"
 #include "core/estimator/training.h"
 #include "core/replay/journal.h"
 #include "lib/base/json.h"
@@ -73,8 +70,8 @@ absl::Status RunFolder::CheckContinues(const SettingValues& wanted) const {
 absl::Status RunFolder::Claim(const SettingValues& wanted) const {
   RETURN_IF_ERROR(CheckOwns(
       {summary(), report(), checkpoint().path(), policy(), metrics(), settings(), replaced()}));
-  RETURN_IF_ERROR(CheckContinues(wanted));
   ASSIGN_OR_RETURN(StoredIdentity stored, IdentityIn(*this));
+  RETURN_IF_ERROR(CheckResumable(root_.string(), stored.identity, wanted, remedy_));
   const size_t known = stored.identity.size();
   stored.identity.insert(wanted.begin(), wanted.end());
   if (stored.identity.size() == known) return absl::OkStatus();
@@ -138,19 +135,6 @@ absl::StatusOr<bool> RunFolder::IsFinished(const RunJob& job) const {
   if (history.updates <= wanted) return false;
   return Refused(root_.string(), " is already at ", history.env_steps,
                  " steps. Ask for more than that, or ", remedy_);
-}
-
-absl::Status RunFolder::Finish(const RunJob& job, const History& history,
-                               const Evaluation& last) const {
-  const RunSummary result{.success = last.SuccessRate(),
-                          .episodes = std::ssize(last.episodes),
-                          .env_steps = history.env_steps,
-                          .updates = history.updates,
-                          .seconds = std::round(history.seconds * 10) / 10};
-  RETURN_IF_ERROR(WriteFile(report(), RunReport(*this, job, result, history, last)));
-  RETURN_IF_ERROR(WriteFile(summary(), result.ToJson(2) + "\n"));
-  fs::remove_all(replaced());
-  return absl::OkStatus();
 }
 
 }  // namespace empower

@@ -71,8 +71,6 @@ class RunFolder {
   // further.
   absl::StatusOr<bool> IsFinished(const RunJob& job) const;
   absl::StatusOr<RunSummary> Summary() const;
-  // Writes report.html and, last of all, summary.json.
-  absl::Status Finish(const RunJob& job, const History& history, const Evaluation& last) const;
 
  private:
   fs::path root_;

@@ -8,11 +8,10 @@
 #include "core/estimator/training.h"
 #include "core/replay/journal.h"
 #include "core/replay/offline_data.h"
-#include "lib/base/json.h"
 #include "lib/base/threads.h"
-#include "lib/report/comparison_pictures.h"
 #include "lib/report/comparison_report.h"
 #include "lib/report/page.h"
+#include "lib/report/pictures.h"
 
 namespace empower {
 namespace {
@@ -27,8 +26,8 @@ absl::Status CheckFolder(const RunRequest& shared, const fs::path& store) {
   if (fs::exists(store) || shared.overwrite) return absl::OkStatus();
   for (const char* name : {"report.html", "curves.csv", "comparison.json"}) {
     if (!fs::exists(out / name)) continue;
-    return Refused((out / name).string(),
-                   " is not from a study. Choose another --out, or pass --overwrite to replace it");
+    return Refused((out / name).string(), " is not from a study. Choose another --out, or ",
+                   kPassOverwrite);
   }
   return absl::OkStatus();
 }

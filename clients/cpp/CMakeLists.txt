@@ -5,8 +5,6 @@ target_sources(empower_client PUBLIC FILE_SET HEADERS BASE_DIRS include FILES in
 target_compile_features(empower_client PUBLIC cxx_std_20)
 target_link_libraries(empower_client PRIVATE empower_estimator)
 target_link_options(empower_client PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
-set_target_properties(empower_base empower_data empower_nn empower_estimator PROPERTIES
-  POSITION_INDEPENDENT_CODE ON)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(empower-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -37,6 +37,11 @@ void EstimatorSettings::Bind(SettingsTable& table) {
             "gaussian: antithetic pairs for Ê; raised to min(d, K)");
   table.Add("estimator.shuffle_actions", shuffle_actions,
             "a control: mix actions across rows, so Ê should be 0");
+  table.AddUnlisted("estimator.position_gain", position_gain, {0.01, 100});
+  table.AddUnlisted("estimator.action_noise", action_noise, {0, 1});
+  table.AddUnlisted("estimator.policy_states", policy_states, {1, 1024});
+  table.AddUnlisted("estimator.policy_skills", policy_skills, {1, 256});
+  table.AddUnlisted("estimator.policy_draws", policy_draws, {1, 64});
 }
 
 SettingValues GaussianDefaults() {

@@ -38,6 +38,12 @@ struct EstimatorSettings {
   double cloning_weight = 3e-4;
   double skill_spread = 1.5;
   int64_t readout_draws = 64;
+  double position_gain = 3;  // The factor on standardised positions.
+  double action_noise = 0.01;
+  // A policy update takes this many states, skills at each, and antithetic pairs for its gradient.
+  int64_t policy_states = 16;
+  int64_t policy_skills = 16;
+  int64_t policy_draws = 8;
 
   void Bind(SettingsTable& table);
 

@@ -5,13 +5,11 @@
 
 #include <cmath>
 #include <memory>
-#include <optional>
 #include <set>
 
 #include "core/estimator/cells/cell_trainer.h"
 #include "core/estimator/cells/table_trainer.h"
 #include "core/estimator/gaussian/trainer.h"
-#include "lib/base/input_lock.h"
 #include "lib/base/progress.h"
 #include "lib/base/threads.h"
 #include "lib/data/checkpoint.h"

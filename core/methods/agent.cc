@@ -21,11 +21,10 @@ Agent::Agent(const LearnerSettings& settings, const LearningProblem& problem,
       temperature_(first_temperature,
                    settings.target_entropy * static_cast<double>(policy_.choice_size()),
                    rng.device()) {
-  constexpr double kPositionGain = 2;       // The factor on standardised positions.
   averaged_.actor = policy_.actor.Clone();  // The rest stays shared.
   if (settings.standardise)
     policy_.scaler.Standardise(problem.observations, problem.policy.position_columns,
-                               kPositionGain);
+                               settings.position_gain);
 }
 
 bool Agent::IsFinite() const {

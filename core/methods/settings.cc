@@ -56,6 +56,7 @@ void LearnerSettings::Bind(SettingsTable& table) {
   table.Add("learner.target_entropy", target_entropy, {-5, 0.69}, "per action dimension");
   table.Add("learner.averaging", averaging, {1e-6, 1},
             "rate of the averaged actor that is evaluated; 1 is none");
+  table.AddUnlisted("learner.position_gain", position_gain, {0.01, 100});
   bonus.Bind(table);
   std::apply([&](auto&... each) { (each.Bind(table), ...); }, methods);
 }

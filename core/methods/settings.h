@@ -23,6 +23,7 @@ struct LearnerSettings {
   int64_t width = 256;
   int64_t depth = 3;
   bool standardise = true;
+  double position_gain = 2;  // The factor on standardised positions.
   int64_t position_octaves = 3;
   std::string goal = "position";
 

@@ -24,7 +24,7 @@ bool TimedAwait(absl::Mutex& mu, const Predicate& ready, absl::Duration patience
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<ReplayBuffer>> ReplayBuffer::Open(
-    const ReplaySettings& settings, const fs::path& store, const Dataset& dataset,
+    const ReplaySettings& settings, const fs::path& store, Dataset dataset,
     const ScoringModel& model, absl::Time now, const std::stop_token& stop) {
   ASSIGN_OR_RETURN(Journal journal, Journal::Open(store, dataset.Id(), model.id));
   std::vector<float> scores;
@@ -33,6 +33,7 @@ absl::StatusOr<std::unique_ptr<ReplayBuffer>> ReplayBuffer::Open(
                      journal.Scores([&] { return ScoreDataset(dataset, model.score, stop); }));
   }
   OfflineData offline = OfflineData::From(dataset, std::move(scores));
+  dataset = {};  // Freed before the online episodes come in.
   offline.info.model_id = model.id;
   offline.info.model_env = model.env;
   std::unique_ptr<ReplayBuffer> buffer(

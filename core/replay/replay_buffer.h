@@ -36,9 +36,11 @@ class ReplayBuffer {
 
   // Opens or creates the journal at `store`, scores the dataset unless that has its scores, and
   // takes in its episodes.
-  static absl::StatusOr<std::unique_ptr<ReplayBuffer>> Open(
-      const ReplaySettings& settings, const fs::path& store, const Dataset& dataset,
-      const ScoringModel& model, absl::Time now, const std::stop_token& stop);
+  static absl::StatusOr<std::unique_ptr<ReplayBuffer>> Open(const ReplaySettings& settings,
+                                                            const fs::path& store, Dataset dataset,
+                                                            const ScoringModel& model,
+                                                            absl::Time now,
+                                                            const std::stop_token& stop);
 
   // Waits for the pacer, then stores the chunks. Returns the episodes that are abandoned.
   absl::StatusOr<std::vector<uint64_t>> Add(std::vector<Chunk> chunks, absl::Time now,

@@ -46,7 +46,7 @@ class Explorer {
     std::unique_ptr<GoalTask> task;
     int64_t episode = 0;  // Its number among this explorer's.
     Chunk chunk;          // The steps not handed out yet.
-    int64_t steps = 0;    // Of the whole episode, like the next.
+    int64_t steps = 0;    // Of the whole episode, as are the actions.
     std::vector<float> actions;
   };
 

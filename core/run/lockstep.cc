@@ -5,7 +5,6 @@
 #include <future>
 #include <iostream>
 
-#include "core/run/actor.h"
 #include "lib/base/threads.h"
 #include "lib/data/metadata.h"
 

@@ -3,8 +3,8 @@
 #include <stop_token>
 
 #include "core/replay/replay_buffer.h"
+#include "core/run/actor.h"
 #include "core/run/learner.h"
-#include "core/run/skill_detours.h"
 
 namespace empower {
 

@@ -15,12 +15,11 @@ Sac::Sac(const SacSettings& settings, int64_t observation_size, int64_t action_s
              temperature_.parameters()}) {}
 
 at::Tensor Sac::CriticLoss(const SacBatch& batch, const at::Tensor& noise) const {
-  constexpr double kDiscount = 0.98;
   const auto next = SquashedGaussian(actor_.Frozen()(batch.next_observations)).Draw(noise);
   const at::Tensor next_value =
       LowestOutput(target_critics_, at::cat({batch.next_observations, next.action}, 1)) -
       (temperature_.value() * next.log_density);
-  const at::Tensor target = batch.rewards + (kDiscount * batch.continues * next_value);
+  const at::Tensor target = batch.rewards + (settings_.discount * batch.continues * next_value);
   const at::Tensor input = at::cat({batch.observations, batch.actions}, 1);
   return at::mse_loss(critics_[0](input).squeeze(1), target) +
          at::mse_loss(critics_[1](input).squeeze(1), target);
@@ -39,8 +38,7 @@ void Sac::Update(const SacBatch& batch, TensorRng& rng, TrainingThreads& threads
                 [&] { ActorLoss(batch.observations, noise[1]).backward(); }});
     adam_.Step(settings_.learning_rate);
   });
-  constexpr double kPolyak = 0.005;
-  MoveEachTowards(target_critics_, critics_, kPolyak);
+  MoveEachTowards(target_critics_, critics_, settings_.polyak);
 }
 
 NamedTensors Sac::Tensors() const {

@@ -150,23 +150,19 @@ absl::Status SettingsTable::ApplyYaml(const std::string& text) {
   return SetAll(values);
 }
 
-SettingValues SettingsTable::LearningValues() const {
+SettingValues SettingsTable::Values(std::optional<Effect> only) const {
   SettingValues values;
   for (const Entry& entry : entries_) {
-    if (entry.effect == Effect::kOnLearning) values[entry.key] = entry.Text();
+    if (entry.effect == only.value_or(entry.effect)) values[entry.key] = entry.Text();
   }
   return values;
 }
 
-SettingValues SettingsTable::Values() const {
-  SettingValues values;
-  for (const Entry& entry : entries_) values[entry.key] = entry.Text();
-  return values;
-}
-
-std::string SettingsTable::ToYaml() const {
+std::string SettingsTable::ToYaml(const SettingValues& defaults) const {
   std::string yaml;
   for (const Entry& entry : entries_) {
+    const auto usual = defaults.find(entry.key);
+    if (entry.help.empty() && usual != defaults.end() && usual->second == entry.Text()) continue;
     absl::StrAppendFormat(&yaml, "%-40s # %s\n", absl::StrCat(entry.key, ": ", entry.Text()),
                           entry.help);
   }

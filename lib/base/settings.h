@@ -34,6 +34,8 @@ class SettingsTable {
     entries_.push_back(
         {.key = key, .field = &field, .range = range, .help = help, .effect = effect});
   }
+  // As good as a constant, but a stored run may have set it and must go on with its value.
+  void AddUnlisted(const std::string& key, auto& field, Range range) { Add(key, field, range, ""); }
   void Add(std::string key, bool& field, std::string help);
   void Add(std::string key, std::string& field, std::vector<std::string> choices, std::string help);
 
@@ -44,11 +46,10 @@ class SettingsTable {
   absl::Status Assign(std::string_view assignment);
   absl::Status ApplyYaml(const std::string& text);
 
-  SettingValues Values() const;
-  // Those that have an effect on learning.
-  SettingValues LearningValues() const;
-  // The current values as commented YAML, which ApplyYaml reads back.
-  std::string ToYaml() const;
+  SettingValues Values(std::optional<Effect> only = std::nullopt) const;
+  // The current values as commented YAML, which ApplyYaml reads back. Unlisted settings are left
+  // out where they equal `defaults`.
+  std::string ToYaml(const SettingValues& defaults = {}) const;
 
  private:
   struct Entry {
@@ -74,17 +75,15 @@ absl::StatusOr<SettingValues> ParseSettings(const std::string& yaml);
 
 // The values of a struct that has `void Bind(SettingsTable&)`.
 template <typename Settings>
-SettingValues ValuesOf(Settings settings) {
+SettingValues ValuesOf(Settings settings,
+                       std::optional<SettingsTable::Effect> only = std::nullopt) {
   SettingsTable table;
   settings.Bind(table);
-  return table.Values();
+  return table.Values(only);
 }
 
-template <typename Settings>
-SettingValues LearningValuesOf(Settings settings) {
-  SettingsTable table;
-  settings.Bind(table);
-  return table.LearningValues();
+SettingValues LearningValuesOf(const auto& settings) {
+  return ValuesOf(settings, SettingsTable::Effect::kOnLearning);
 }
 
 // The inverse of ValuesOf. Keys left out keep their defaults, and keys of no field are skipped.

@@ -4,12 +4,19 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <stop_token>
+#include <string_view>
 #include <vector>
 
+#include "lib/base/files.h"
 #include "lib/base/status.h"
 
 namespace empower {
+
+// The tightest CPU quota, in cores, on a process's control groups and their ancestors. `groups` is
+// the text of /proc/PID/cgroup and `root` is where they are mounted. Takes cgroup v1 and v2.
+std::optional<double> CpuQuota(std::string_view groups, const fs::path& root);
 
 // The whole cores that this process may use, by its affinity and its container's CPU quota.
 int AvailableCores();

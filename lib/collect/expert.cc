@@ -18,8 +18,6 @@ namespace empower {
 namespace {
 
 constexpr FileFormat kExpertFormat{.name = "empower-expert", .version = 1};
-constexpr int64_t kUpdatesPerRound = 4;
-constexpr int64_t kKeptTransitions = 1'000'000;
 
 NamedTensors TensorsOf(const Mlp& actor) {
   NamedTensors tensors;
@@ -92,6 +90,8 @@ void ExpertSettings::Bind(SettingsTable& table) {
   table.Add("expert.envs", envs, {1, 4096}, "environments, each stepped once a round");
   table.Add("expert.batch_size", batch_size, {1, 65536}, "rows in an update");
   table.Add("expert.random_steps", random_steps, {0, 1e9}, "first steps, which act at random");
+  table.AddUnlisted("expert.updates_per_round", updates_per_round, {1, 4096});
+  table.AddUnlisted("expert.buffer_rows", buffer_rows, {1, 1e7});
 }
 
 absl::StatusOr<Expert> LoadExpert(const World& world, std::string_view weights) {
@@ -131,7 +131,7 @@ absl::StatusOr<std::string> TrainExpert(const World& world, const ExpertJob& job
   const int64_t action_size = world.spec().action_size;
   TensorRng rng(seed);
   Sac sac(settings.sac, observation_size, action_size, rng);
-  TransitionRing ring(std::min(kKeptTransitions, env_steps + settings.envs), observation_size,
+  TransitionRing ring(std::min(settings.buffer_rows, env_steps + settings.envs), observation_size,
                       action_size);
   TrainingThreads threads(2);
   Progress progress("expert", env_steps);
@@ -156,7 +156,7 @@ absl::StatusOr<std::string> TrainExpert(const World& world, const ExpertJob& job
       if (!worker.transition.empty()) ring.Add(worker.transition);
       recent_reward += (worker.reward - recent_reward) / 10'000;
     }
-    for (int64_t i = 0; learning && i < kUpdatesPerRound; ++i) {
+    for (int64_t i = 0; learning && i < settings.updates_per_round; ++i) {
       sac.Update(ring.Sample(settings.batch_size, rng), rng, threads);
     }
     progress.Update(steps + settings.envs, absl::StrFormat("reward %.2f", recent_reward));

@@ -27,6 +27,8 @@ struct ExpertSettings {
   int64_t envs = 128;
   int64_t batch_size = 512;
   int64_t random_steps = 10'000;
+  int64_t updates_per_round = 4;
+  int64_t buffer_rows = 1'000'000;
 
   void Bind(SettingsTable& table);
 };

@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/base/files.h"
 #include "lib/base/matrix.h"
 #include "lib/base/status.h"
 #include "lib/data/data_options.h"

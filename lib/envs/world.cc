@@ -5,7 +5,6 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
-#include <map>
 #include <mutex>
 #include <ranges>
 

@@ -4,7 +4,10 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
+#include <fstream>
+#include <memory>
 #include <ranges>
 
 #include "lib/logs/labels.h"
@@ -25,6 +28,19 @@ void Convert(const char* bytes, std::span<double> values, size_t stride) {
 }
 
 }  // namespace
+
+absl::StatusOr<ByteSource> ByteSource::OfFile(const fs::path& path) {
+  std::error_code error;
+  const auto size = static_cast<int64_t>(fs::file_size(path, error));
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot open " + path.string());
+  auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
+  if (!*file) return absl::ErrnoToStatus(errno, "cannot open " + path.string());
+  return ByteSource{.size = size, .read = [file](int64_t offset, std::span<char> buffer) {
+                      return file->seekg(offset).read(buffer.data(), std::ssize(buffer))
+                                 ? absl::OkStatus()
+                                 : absl::DataLossError("the file ends early");
+                    }};
+}
 
 absl::StatusOr<ArrayReader> ArrayReader::Open(ArrayLayout layout, ByteSource source,
                                               std::string name) {

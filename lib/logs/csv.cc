@@ -12,7 +12,6 @@
 #include <cerrno>
 #include <charconv>
 #include <cmath>
-#include <optional>
 
 #include "lib/base/json.h"
 #include "lib/logs/roles.h"

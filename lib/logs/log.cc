@@ -2,7 +2,6 @@
 
 #include <absl/strings/numbers.h>
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 

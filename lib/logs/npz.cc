@@ -72,6 +72,32 @@ class Entry {
   std::map<int64_t, Cursor> cursors_;  // By offset.
 };
 
+// A compressed archive of .npy files by key, whole or not at all. Equal input gives equal bytes.
+absl::Status WriteNpz(const fs::path& path, const std::map<std::string, std::string>& arrays,
+                      std::string_view comment) {
+  constexpr zip_uint16_t kFirstDosDate = (1 << 5) | 1;  // 1 January 1980.
+  constexpr zip_uint32_t kFastestLevel = 1;             // Floats gain little from more effort.
+  return PublishFile(path, [&](const fs::path& aside) -> absl::Status {
+    ASSIGN_OR_RETURN(Archive archive, OpenZip(aside, ZIP_CREATE | ZIP_TRUNCATE));
+    zip_t* out = archive.get();
+    bool ok = zip_set_archive_comment(out, comment.data(), comment.size()) == 0;
+    for (const auto& [key, bytes] : arrays) {
+      zip_source_t* source = zip_source_buffer(out, bytes.data(), bytes.size(), 0);
+      const zip_int64_t index = zip_file_add(out, (key + ".npy").c_str(), source, 0);
+      if (index < 0) zip_source_free(source);
+      ok = ok && index >= 0 &&
+           zip_set_file_compression(out, index, ZIP_CM_DEFLATE, kFastestLevel) == 0 &&
+           zip_file_set_dostime(out, index, 0, kFirstDosDate, 0) == 0;
+    }
+    if (!ok || zip_close(out) != 0) {
+      return absl::DataLossError(
+          absl::StrCat("cannot write ", path.string(), ": ", zip_strerror(out)));
+    }
+    [[maybe_unused]] const zip_t* freed_by_close = archive.release();
+    return absl::OkStatus();
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<NpzArchive> NpzArchive::Open(const fs::path& path) {
@@ -110,29 +136,16 @@ absl::StatusOr<ArrayReader> NpzArchive::OpenArray(const std::string& key) const 
                  name);
 }
 
-absl::Status WriteNpz(const fs::path& path, const std::map<std::string, std::string>& arrays,
-                      std::string_view comment) {
-  constexpr zip_uint16_t kFirstDosDate = (1 << 5) | 1;  // 1 January 1980.
-  constexpr zip_uint32_t kFastestLevel = 1;             // Floats gain little from more effort.
-  return PublishFile(path, [&](const fs::path& aside) -> absl::Status {
-    ASSIGN_OR_RETURN(Archive archive, OpenZip(aside, ZIP_CREATE | ZIP_TRUNCATE));
-    zip_t* out = archive.get();
-    bool ok = zip_set_archive_comment(out, comment.data(), comment.size()) == 0;
-    for (const auto& [key, bytes] : arrays) {
-      zip_source_t* source = zip_source_buffer(out, bytes.data(), bytes.size(), 0);
-      const zip_int64_t index = zip_file_add(out, (key + ".npy").c_str(), source, 0);
-      if (index < 0) zip_source_free(source);
-      ok = ok && index >= 0 &&
-           zip_set_file_compression(out, index, ZIP_CM_DEFLATE, kFastestLevel) == 0 &&
-           zip_file_set_dostime(out, index, 0, kFirstDosDate, 0) == 0;
-    }
-    if (!ok || zip_close(out) != 0) {
-      return absl::DataLossError(
-          absl::StrCat("cannot write ", path.string(), ": ", zip_strerror(out)));
-    }
-    [[maybe_unused]] const zip_t* freed_by_close = archive.release();
-    return absl::OkStatus();
-  });
+absl::Status SaveDataset(const Dataset& dataset, const fs::path& path, std::string_view comment) {
+  std::string terminals(dataset.observations.rows(), '\0');
+  for (const int64_t end : dataset.episode_ends) terminals[end - 1] = 1;
+  std::map<std::string, std::string> arrays;
+  arrays["observations"] = EncodeNpy(dataset.observations);
+  arrays["actions"] = EncodeNpy(dataset.actions);
+  arrays["terminals"] = NpyHeader("|b1", {std::ssize(terminals)}) + terminals;
+  if (dataset.qpos.rows() > 0) arrays["qpos"] = EncodeNpy(dataset.qpos);
+  if (dataset.qvel.rows() > 0) arrays["qvel"] = EncodeNpy(dataset.qvel);
+  return WriteNpz(path, arrays, comment);
 }
 
 }  // namespace empower

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -8,6 +7,7 @@
 
 #include "lib/base/files.h"
 #include "lib/base/status.h"
+#include "lib/data/dataset.h"
 #include "lib/logs/array_reader.h"
 
 struct zip;
@@ -28,9 +28,7 @@ class NpzArchive final : public ArrayFile {
   std::shared_ptr<zip> archive_;
 };
 
-// Writes a compressed archive of .npy files by key, whole or not at all. Equal input gives equal
-// bytes.
-absl::Status WriteNpz(const fs::path& path, const std::map<std::string, std::string>& arrays,
-                      std::string_view comment);
+// Writes OGBench's .npz format. `comment` goes in the archive's comment, which NumPy ignores.
+absl::Status SaveDataset(const Dataset& dataset, const fs::path& path, std::string_view comment);
 
 }  // namespace empower

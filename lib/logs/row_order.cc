@@ -6,7 +6,7 @@
 
 #include "lib/base/statistics.h"
 #include "lib/logs/labels.h"
-#include "lib/logs/row_distance.h"
+#include "lib/logs/step_sizes.h"
 
 namespace empower {
 namespace {

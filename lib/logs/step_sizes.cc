@@ -1,8 +1,5 @@
 #include "lib/logs/step_sizes.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "lib/base/random.h"
 
 namespace empower {

@@ -148,7 +148,7 @@ std::string DrawSkills(const FloorPlan& plan, const std::vector<CellRollouts>& r
   const Box panel = FloorFrame(plan, {}, 150);
   constexpr double kTitleWidth = 160;
   const Point pitch{.x = std::max(panel.width(), kTitleWidth) + 10, .y = panel.height() + 30};
-  const double columns = std::floor(1130 / pitch.x);
+  const double columns = std::max(std::floor(1130 / pitch.x), 1.0);
   Canvas canvas((columns * pitch.x) + 10,
                 (std::ceil(static_cast<double>(rollouts.size()) / columns) * pitch.y) + 10);
   for (size_t cell = 0; cell < rollouts.size(); ++cell) {

@@ -1,1 +1,1 @@
-empower_library(actor_service empower_rpc empower_run)
+empower_library(actor_service empower_rpc)

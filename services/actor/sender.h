@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/replay/chunk.h"
 #include "core/run/explorer.h"
 #include "empower/v1/replay.grpc.pb.h"
 #include "lib/envs/world.h"
@@ -13,6 +14,9 @@
 #include "services/rpc/metrics.h"
 
 namespace empower {
+
+// How many of the chunks' steps began in each cell of the world's floor plan.
+std::vector<int64_t> CountVisits(const WorldSpec& world, const std::vector<Chunk>& chunks);
 
 // Sends one round to replay while the next is played, and counts what has been acknowledged. It
 // holds a single round however long replay is away. Send is for one thread.

@@ -11,11 +11,11 @@
 #include "lib/base/latest.h"
 #include "lib/base/random.h"
 #include "lib/base/threads.h"
-#include "services/actor/remote_skills.h"
 #include "services/actor/sender.h"
 #include "services/rpc/client.h"
-#include "services/rpc/evaluation_messages.h"
 #include "services/rpc/host.h"
+#include "services/rpc/messages.h"
+#include "services/rpc/remote_estimator.h"
 
 namespace empower {
 namespace {

@@ -1,1 +1,1 @@
-empower_library(learner_service empower_rpc empower_run)
+empower_library(learner_service empower_rpc)

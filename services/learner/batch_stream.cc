@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "services/rpc/replay_messages.h"
+#include "services/rpc/messages.h"
 
 namespace empower {
 namespace {

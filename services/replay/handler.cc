@@ -3,8 +3,8 @@
 #include <absl/time/clock.h>
 
 #include "services/rpc/endpoints.h"
+#include "services/rpc/messages.h"
 #include "services/rpc/repeated.h"
-#include "services/rpc/replay_messages.h"
 
 namespace empower {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "lib/base/threads.h"
 #include "services/replay/handler.h"
-#include "services/replay/remote_scorer.h"
 #include "services/rpc/host.h"
+#include "services/rpc/remote_estimator.h"
 
 namespace empower {
 namespace {
@@ -38,13 +38,13 @@ absl::StatusOr<std::unique_ptr<ReplayBuffer>> OpenBuffer(const ReplayJob& job,
                                                          const Credentials& credentials,
                                                          const std::stop_token& stop) {
   const std::string known_id = Journal::DataIdOf(job.store);
-  ASSIGN_OR_RETURN(const Dataset dataset, job.read_data(known_id));
+  ASSIGN_OR_RETURN(Dataset dataset, job.read_data(known_id));
   ScoringModel model;
   if (!job.estimator.empty()) {
     ASSIGN_OR_RETURN(model, ConnectScorer(job.estimator, credentials, dataset,
                                           /*is_new=*/known_id.empty(), stop));
   }
-  return ReplayBuffer::Open(job.settings, job.store, dataset, model, absl::Now(), stop);
+  return ReplayBuffer::Open(job.settings, job.store, std::move(dataset), model, absl::Now(), stop);
 }
 
 }  // namespace

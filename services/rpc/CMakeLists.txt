@@ -1,1 +1,1 @@
-empower_library(rpc empower_proto empower_replay gRPC::grpc++_reflection prometheus-cpp::pull)
+empower_library(rpc empower_proto empower_run gRPC::grpc++_reflection prometheus-cpp::pull)

@@ -39,11 +39,6 @@ prometheus::Gauge& Metrics::Gauge(const std::string& name, const std::string& he
   return FamilyOf(prometheus::BuildGauge(), name, help, registry_).Add(labels);
 }
 
-prometheus::Histogram& Metrics::Durations(const std::string& name, const std::string& help,
-                                          const prometheus::Labels& labels) {
-  return Histogram(name, help, {1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10}, labels);
-}
-
 prometheus::Histogram& Metrics::Histogram(const std::string& name, const std::string& help,
                                           const std::vector<double>& bounds,
                                           const prometheus::Labels& labels) {

@@ -26,10 +26,6 @@ class Metrics final : public prometheus::Collectable {
                                const prometheus::Labels& labels = {});
   prometheus::Gauge& Gauge(const std::string& name, const std::string& help,
                            const prometheus::Labels& labels = {});
-  // A histogram of durations in seconds.
-  prometheus::Histogram& Durations(const std::string& name, const std::string& help,
-                                   const prometheus::Labels& labels = {});
-
   // A histogram with these upper bounds.
   prometheus::Histogram& Histogram(const std::string& name, const std::string& help,
                                    const std::vector<double>& bounds,

@@ -71,13 +71,11 @@ TEST(SettingsTest, AmbiguousOrBrokenFileNamesTheLine) {
   EXPECT_THAT(Outcome(FromYaml("run: [")), HasSubstr("a.yaml: line 1"));
 }
 
-TEST(SettingsTest, ASettingThatBecameAConstantStillLoadsAndSaysIfItDiffers) {
-  for (const auto& [gain, told] : {std::pair("2", false), std::pair("5", true)}) {
-    testing::internal::CaptureStderr();
-    EXPECT_EQ(ValuesOf(Must(FromYaml(absl::StrCat("learner.position_gain: ", gain)))),
-              ValuesOf(Settings()));
-    EXPECT_EQ(testing::internal::GetCapturedStderr().contains("it is always 2"), told);
-  }
+TEST(SettingsTest, AnUnlistedSettingTakesEffectAndIsPassedOnOnlyIfItDiffers) {
+  EXPECT_THAT(Settings().ToYaml(), testing::Not(HasSubstr("position_gain")));
+  const Settings stored = Must(FromYaml("learner.position_gain: 5"));
+  EXPECT_EQ(Must(FromYaml(stored.ToYaml())).learner.position_gain, 5);
+  EXPECT_EQ(stored.learner.Identity().at("learner.position_gain"), "5");
 }
 
 TEST(SettingsTest, ARunIsIdentifiedByWhatAffectsItsOwnLearning) {

@@ -1,5 +1,4 @@
-#include "lib/base/cpu_quota.h"
-
+#include "lib/base/threads.h"
 #include "tests/support/testing.h"
 
 namespace empower {

@@ -3,7 +3,7 @@
 #include "lib/data/moments.h"
 #include "lib/logs/load.h"
 #include "lib/logs/npy.h"
-#include "lib/logs/save.h"
+#include "lib/logs/npz.h"
 #include "tests/support/testing.h"
 #include "tests/support/toys.h"
 

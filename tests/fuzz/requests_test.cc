@@ -6,7 +6,7 @@
 #include "proto/bounded_codec.h"
 #include "services/estimator/handler.h"
 #include "services/replay/handler.h"
-#include "services/rpc/evaluation_messages.h"
+#include "services/rpc/messages.h"
 #include "services/rpc/status.h"
 #include "tests/fuzz/mutations.h"
 #include "tests/support/testing.h"

@@ -1,7 +1,6 @@
-#include "core/run/skill_detours.h"
-
 #include <set>
 
+#include "core/run/actor.h"
 #include "tests/support/testing.h"
 
 namespace empower {

@@ -1,10 +1,10 @@
-#include "services/rpc/open_streams.h"
-
 #include <gtest/gtest.h>
 
 #include <atomic>
 #include <thread>
 #include <vector>
+
+#include "services/rpc/calls.h"
 
 namespace empower {
 namespace {

@@ -1,5 +1,4 @@
-#include "services/actor/visits.h"
-
+#include "services/actor/sender.h"
 #include "tests/support/testing.h"
 
 namespace empower {

@@ -10,13 +10,6 @@
 namespace empower {
 namespace {
 
-constexpr double kPositionGain = 3;  // The factor on standardised positions.
-constexpr double kActionNoise = 0.01;
-// A policy update takes this many states, skills at each, and antithetic pairs for its gradient.
-constexpr int64_t kPolicyStates = 16;
-constexpr int64_t kPolicySkills = 16;
-constexpr int64_t kGradientDraws = 8;
-
 // The features that ψ sees: all, or else the positions and their Fourier features.
 std::vector<int64_t> FutureColumns(const ModelInfo& info, int64_t feature_count) {
   std::vector<int64_t> columns = AllColumns(feature_count);
@@ -32,7 +25,7 @@ GaussianNetworks FittedNetworks(const ModelInfo& info, const Dataset& data, Tens
   networks.action_scaler.FitRange(Moments::Of(data.actions));
   if (info.settings.standardise) {
     networks.scaler.Standardise(Moments::Of(data.observations), info.position_columns,
-                                kPositionGain);
+                                info.settings.position_gain);
   }
   return networks;
 }
@@ -85,8 +78,8 @@ GaussianTrainer::Draws GaussianTrainer::Draw(int64_t number) const {
   TensorRng policy_rng(DeriveSeed(seed_, number, 1));
   const int64_t rows = settings_.batch_size;
   const int64_t action_size = actions_.size(1);
-  const int64_t states = std::min(kPolicyStates, rows);
-  const int64_t skills = std::min(kPolicySkills, settings_.skills);
+  const int64_t states = std::min(settings_.policy_states, rows);
+  const int64_t skills = std::min(settings_.policy_skills, settings_.skills);
   return {
       {"transitions", rng.Below(transition_rows_.size(0), {rows})},
       {"data_noise", rng.Normal({rows, action_size})},  // For the data's actions.
@@ -94,7 +87,8 @@ GaussianTrainer::Draws GaussianTrainer::Draw(int64_t number) const {
       {"target_noise", rng.Normal({rows, action_size})},  // For the actions in V's target.
       // Distinct in each row.
       {"policy_skills", std::get<1>(policy_rng.Uniform({states, settings_.skills}).topk(skills))},
-      {"gradient_noise", policy_rng.Normal({states, kGradientDraws, settings_.embedding_size})},
+      {"gradient_noise",
+       policy_rng.Normal({states, settings_.policy_draws, settings_.embedding_size})},
       {"policy_noise", policy_rng.Normal({states * skills, action_size})}};
 }
 
@@ -105,7 +99,8 @@ GaussianTrainer::Batch GaussianTrainer::Sample(const Draws& draws) const {
 }
 
 at::Tensor GaussianTrainer::Perturb(const at::Tensor& actions, const at::Tensor& noise) const {
-  return actions.add(noise, kActionNoise).clamp(-1, 1) * networks_.action_scaler.Varying();
+  return actions.add(noise, settings_.action_noise).clamp(-1, 1) *
+         networks_.action_scaler.Varying();
 }
 
 at::Tensor GaussianTrainer::ValueLoss(const Batch& batch, const Draws& draws) const {

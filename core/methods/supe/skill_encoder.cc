@@ -6,7 +6,8 @@
 namespace empower {
 
 SkillEncoder::SkillEncoder(const Supe& settings, const GoalNetwork& policy, TensorRng& rng)
-    : gru_(policy.state_features() + policy.spec.action_size, settings.encoder_width, rng),
+    : kl_weight_(settings.kl_weight),
+      gru_(policy.state_features() + policy.spec.action_size, settings.encoder_width, rng),
       head_({.inputs = 2 * settings.skill_steps * settings.encoder_width,
              .width = settings.encoder_width,
              .depth = 1,
@@ -37,8 +38,7 @@ at::Tensor SkillEncoder::Loss(const Windows& windows, const SkillModel& skills,
           .mean();
   diagnostics.insert(
       {{"skill_surprise", surprise.detach()}, {"skill_divergence", divergence.detach()}});
-  constexpr double kDivergenceWeight = 0.1;
-  return surprise + (kDivergenceWeight * divergence);
+  return surprise + (kl_weight_ * divergence);
 }
 
 void SkillEncoder::Name(NamedTensors& tensors) const {

@@ -36,6 +36,7 @@ class SkillEncoder {
  private:
   Gaussian Posterior(const Windows& windows) const;
 
+  double kl_weight_;
   BidirectionalGru gru_;
   Mlp head_;
 };

@@ -18,7 +18,6 @@ namespace empower {
 namespace {
 
 constexpr double kStepDiscount = 0.99;
-constexpr double kFirstTemperature = 0.05;
 
 MlpShape ValueShape(const GoalNetwork& policy) {
   return {.inputs = policy.state_features() + policy.goal_features() + policy.spec.skill_size,
@@ -30,7 +29,7 @@ MlpShape ValueShape(const GoalNetwork& policy) {
 class SupeAgent final : public Agent {
  public:
   SupeAgent(const LearnerSettings& settings, const LearningProblem& problem, TensorRng& rng)
-      : Agent(settings, problem, kFirstTemperature, rng),
+      : Agent(settings, problem, settings.of<Supe>().temperature, rng),
         supe_(settings.of<Supe>()),
         skills_(policy_.skills.value()),  // NOLINT(bugprone-unchecked-optional-access)
         encoder_(supe_, policy_, rng),
@@ -241,6 +240,8 @@ void Supe::Bind(SettingsTable& table) {
   table.Add("supe.critics", critics, {1, 32}, "critics; a random one gives each target");
   table.Add("supe.discount", discount, {0.01, 0.9999}, "γ for each skill");
   table.Add("supe.polyak", polyak, {1e-6, 1}, "rate of the critics' targets");
+  table.AddUnlisted("supe.kl_weight", kl_weight, {0, 1000});
+  table.AddUnlisted("supe.temperature", temperature, {1e-6, 100});
   table.Add("supe.novelty_weight", novelty_weight, {0, 1000}, "factor on RND's error in rewards");
   table.Add("supe.novelty_width", novelty_width, {2, 2048}, "units in each layer of its networks");
 }

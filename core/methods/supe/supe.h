@@ -15,12 +15,14 @@ struct Supe final : Method {
   int64_t pretraining_updates = 5000;
   int64_t pretraining_rows = 128;
   int64_t encoder_width = 64;
+  double kl_weight = 0.1;
   int64_t prior_steps = 5000;
 
   int64_t width = 128;
   int64_t critics = 2;
   double discount = 0.995;
   double polyak = 0.05;
+  double temperature = 0.05;  // At first.
   double novelty_weight = 8;
   int64_t novelty_width = 64;
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/replay/offline_data.h"
+#include "core/run/actor.h"
 #include "lib/base/status.h"
 #include "lib/data/dataset.h"
 #include "services/rpc/secrets.h"
@@ -17,5 +18,11 @@ namespace empower {
 absl::StatusOr<ScoringModel> ConnectScorer(const std::string& address,
                                            const Credentials& credentials, const Dataset& dataset,
                                            bool is_new, const std::stop_token& stop);
+
+// Waits for the estimator at `address`. The detours' calls wait out its absence until stopped.
+absl::StatusOr<SkillDetours> ConnectSkills(const ActorSettings& settings,
+                                           const std::string& address,
+                                           const Credentials& credentials,
+                                           const std::stop_token& stop);
 
 }  // namespace empower

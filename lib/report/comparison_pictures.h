@@ -1,3 +1,0 @@
-#pragma once
-
-#include "lib/report/pictures.h"
