@@ -27,12 +27,15 @@ if(NOT EMPOWER_CORE_ONLY)
   find_package(CURL REQUIRED)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+  find_library(ARROW_LIBRARY arrow REQUIRED)
+  find_library(PARQUET_LIBRARY parquet REQUIRED)
   find_library(CAIRO_LIBRARY cairo REQUIRED)
+  find_package(Freetype REQUIRED)
   find_path(BOOST_HEADERS boost/math/distributions.hpp REQUIRED)
   list(APPEND folders
     lib/logs lib/envs lib/collect lib/analysis lib/report core/replay core/run
     proto services/rpc services/estimator services/replay services/learner services/actor
-    app cli clients/cpp)
+    app cli clients/cpp clients/native)
 endif()
 
 set(least_gcc 16)

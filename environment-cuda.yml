@@ -28,6 +28,7 @@ dependencies:
   - nlohmann_json=3.12.0
   - libzip=1.12.1
   - cairo=1.18.6
+  - freetype=2.14
   - indicators=2.3
   - hdf5=2.2.0
   - highfive=3.3.0

@@ -4,6 +4,8 @@
 
 #include <iostream>
 
+#include "lib/base/progress.h"
+
 namespace empower {
 
 absl::StatusOr<const World*> OptionalWorld(const std::string& env) {
@@ -11,8 +13,9 @@ absl::StatusOr<const World*> OptionalWorld(const std::string& env) {
   return FindWorld(env);
 }
 
-std::vector<std::string> ReadingArguments(const DataOptions& reading) {
+std::vector<std::string> ReadingArguments(const Sources& data, const DataOptions& reading) {
   std::vector<std::string> arguments;
+  for (const std::string& source : data) arguments.push_back("--data=" + source);
   for (const auto& [flag, value] :
        {std::pair("--observations=", reading.observations),
         std::pair("--actions=", reading.actions), std::pair("--episode-ids=", reading.episodes),
@@ -27,25 +30,27 @@ std::vector<std::string> ReadingArguments(const DataOptions& reading) {
   return arguments;
 }
 
-absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& source,
+absl::Status AcceptDataset(const World* world, const std::string& name, const Dataset& data) {
+  for (const std::string& judgement : data.judgements) Tell(absl::StrCat(name, ": ", judgement));
+  if (world == nullptr) return absl::OkStatus();
+  RETURN_IF_ERROR(world->spec().CheckSizes(name, data.observations.columns, data.actions.columns));
+  RETURN_IF_ERROR(Within(name, data.CheckUnitActions()));
+  return world->spec().CheckOnFloor(name, data.observations.Thinned(kSampleRows));
+}
+
+absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const Sources& sources,
                                        const DataOptions& reading, const std::string& known_id,
                                        const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(Dataset data, LoadDatasetAgain(known_id, source, reading, stop));
-  for (const std::string& judgement : data.judgements)
-    std::cerr << source << ": " << judgement << '\n';
-  if (world == nullptr) return data;
-  RETURN_IF_ERROR(
-      world->spec().CheckSizes(source, data.observations.columns, data.actions.columns));
-  RETURN_IF_ERROR(Within(source, data.CheckUnitActions()));
-  RETURN_IF_ERROR(world->spec().CheckOnFloor(source, data.observations.Thinned(kSampleRows)));
+  ASSIGN_OR_RETURN(Dataset data, LoadDatasetAgain(known_id, sources, reading, stop));
+  RETURN_IF_ERROR(AcceptDataset(world, NameOf(sources), data));
   return data;
 }
 
-absl::StatusOr<StateStream> OpenStatesFor(const Model& model, const std::string& source,
+absl::StatusOr<StateStream> OpenStatesFor(const Model& model, const Sources& sources,
                                           const std::string& observations,
                                           const std::stop_token& stop) {
   const Rules rules = model.info().former_reading ? Rules::kFormer : Rules::kCurrent;
-  return OpenStates(source, model.info().ColumnNames(),
+  return OpenStates(sources, model.info().ColumnNames(),
                     {.observations = observations, .rules = rules}, stop);
 }
 

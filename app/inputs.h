@@ -11,24 +11,27 @@
 #include "lib/data/dataset.h"
 #include "lib/envs/world.h"
 #include "lib/logs/load.h"
+#include "lib/logs/states.h"
 
 // Loads what flags name, and checks that the pieces belong together.
 namespace empower {
 
-// The flags that give `reading`.
-std::vector<std::string> ReadingArguments(const DataOptions& reading);
+// The flags that give these.
+std::vector<std::string> ReadingArguments(const Sources& data, const DataOptions& reading);
 
 // Null for an empty name.
 absl::StatusOr<const World*> OptionalWorld(const std::string& env);
 
-// Prints the loader's judgements. If there is a world, the data must fit it. `known_id` is
-// as for LoadDatasetAgain.
-absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const std::string& source,
+// Tells the loader's judgements. If there is a world, the data must fit it.
+absl::Status AcceptDataset(const World* world, const std::string& name, const Dataset& data);
+
+// Loads and accepts a dataset. `known_id` is as for LoadDatasetAgain.
+absl::StatusOr<Dataset> LoadDatasetFor(const World* world, const Sources& sources,
                                        const DataOptions& reading, const std::string& known_id,
                                        const std::stop_token& stop);
 
 // The states in `source` as `model` takes them. `observations` is that of DataOptions.
-absl::StatusOr<StateStream> OpenStatesFor(const Model& model, const std::string& source,
+absl::StatusOr<StateStream> OpenStatesFor(const Model& model, const Sources& sources,
                                           const std::string& observations,
                                           const std::stop_token& stop);
 

@@ -47,8 +47,8 @@ absl::StatusOr<Result> InspectRequest::Run(const std::stop_token& stop) const {
   const std::string id = dataset.Id();
 
   std::string text =
-      absl::StrFormat("%s: dataset %s, %d transitions in %d episodes of %d to %d steps\n", data, id,
-                      transitions, lengths.size(), shortest - 1, longest - 1);
+      absl::StrFormat("%s: dataset %s, %d transitions in %d episodes of %d to %d steps\n",
+                      NameOf(data), id, transitions, lengths.size(), shortest - 1, longest - 1);
   std::vector<std::string> notes = dataset.notes;
   notes.append_range(dataset.judgements);
   if (!dataset.action_names.empty())

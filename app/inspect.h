@@ -4,11 +4,12 @@
 
 #include "app/result.h"
 #include "lib/data/data_options.h"
+#include "lib/logs/log_files.h"
 
 namespace empower {
 
 struct InspectRequest {
-  std::string data;
+  Sources data;
   DataOptions reading;
 
   absl::StatusOr<Result> Run(const std::stop_token& stop) const;

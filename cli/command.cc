@@ -33,16 +33,19 @@ absl::Status CheckFilesDiffer(const CLI::App& command) {
                            "--store", "--report", "--out"}) {
     const CLI::Option* option = command.get_option_no_throw(flag);
     if (option == nullptr || option->empty()) continue;
-    const fs::path path = option->results().back();
     std::error_code ignored;
-    for (const auto& [other, taken] : files) {
-      if (fs::is_regular_file(path, ignored) && fs::equivalent(path, taken, ignored))
-        return Invalid(other, " and ", flag, " are both ", path.string());
+    for (const fs::path path : option->results()) {
+      for (const auto& [other, taken] : files) {
+        if (fs::is_regular_file(path, ignored) && fs::equivalent(path, taken, ignored))
+          return Invalid(other, " and ", flag, " are both ", path.string());
+      }
     }
-    files.emplace_back(flag, path);
+    for (const std::string& path : option->results()) files.emplace_back(flag, path);
   }
   return absl::OkStatus();
 }
+
+std::string NotEmpty(const std::string& text) { return text.empty() ? "is empty" : ""; }
 
 // Parses as a setting does.
 template <typename Number>
@@ -63,8 +66,12 @@ void AddNumber(CLI::App& app, const std::string& name, Number& value, SettingsTa
 }  // namespace
 
 void Flags::Required(const std::string& name, std::string& value, const std::string& help) {
-  const auto not_empty = [](const std::string& text) { return text.empty() ? "is empty" : ""; };
-  app_.add_option(name, value, help)->required()->check(not_empty);
+  app_.add_option(name, value, help)->required()->check(NotEmpty);
+}
+
+void Flags::Required(const std::string& name, std::vector<std::string>& values,
+                     const std::string& help) {
+  app_.add_option(name, values, help)->required()->check(NotEmpty);
 }
 
 void Flags::Optional(const std::string& name, std::string& value, const std::string& help) {

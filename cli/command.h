@@ -20,6 +20,7 @@ class Flags {
   explicit Flags(CLI::App& app) : app_(app) {}
 
   void Required(const std::string& name, std::string& value, const std::string& help);
+  void Required(const std::string& name, std::vector<std::string>& values, const std::string& help);
   // A value that is not empty or zero is shown as the default.
   void Optional(const std::string& name, std::string& value, const std::string& help);
   // Takes whole numbers from `min` to `max`, also in forms such as 1e6.

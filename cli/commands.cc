@@ -19,7 +19,8 @@ namespace empower {
 namespace {
 
 constexpr const char* kDataHelp =
-    "An .npz, .hdf5 or .csv file, a Minari folder, or an OGBench dataset's name";
+    "Files (.npz, .hdf5, .csv, .parquet, .arrow), a folder, a pattern, or an OGBench dataset's "
+    "name";
 
 std::string EnvHelp() {
   return "One of " + absl::StrJoin(WorldNames(), ", ") + ", or your own FILE.yaml";
@@ -35,7 +36,7 @@ std::string MethodHelp() {
 
 void DeclareObservations(Flags& flags, std::string& observations) {
   flags.Optional("--observations", observations,
-                 "The array, or CSV columns such as x,y,vel_*, if its name does not say");
+                 "The arrays, or a table's columns such as x,y,vel_*, if its name does not say");
 }
 
 void DeclareReading(Flags& flags, DataOptions& reading) {
@@ -182,8 +183,7 @@ void Declare(Flags& flags, TrainRequest& request) {
 
 void Declare(Flags& flags, ScoreRequest& request) {
   flags.Required("--model", request.model, "A model from `empower train`");
-  flags.Required("--states", request.states,
-                 "An .npy array or a .csv table of states, or a dataset");
+  flags.Required("--states", request.states, "An .npy array or a table of states, or a dataset");
   DeclareObservations(flags, request.observations);
   flags.Switch("--mark", request.mark,
                "Add the column out_of_distribution, which is 1 where Ê means little");
@@ -249,7 +249,7 @@ void Declare(Flags& flags, EvalRequest& request) {
 void Declare(Flags& flags, ServeEstimatorRequest& request) {
   flags.Optional("--model", request.training.out,
                  "The model to serve or, with --data, where to keep it");
-  flags.Optional("--data", request.training.data, "A dataset to train on first");
+  flags.Repeated("--data", request.training.data, "A dataset to train on first");
   flags.Switch("--no-reload", request.no_reload, "Keep the first model even if its file changes");
   flags.Switch("--train-only", request.train_only,
                "Exit once --model is written, instead of serving it");

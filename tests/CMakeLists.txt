@@ -22,14 +22,15 @@ list(FILTER sources EXCLUDE REGEX "/sanitize/[a-z_]+.cc$")
 empower_sources(empower_tests ${sources})
 target_link_libraries(empower_tests PRIVATE empower_app)
 target_compile_definitions(empower_tests PRIVATE EMPOWER_PROGRAM="$<TARGET_FILE:empower>")
-add_dependencies(empower_tests empower)
+add_dependencies(empower_tests empower empower_native)
 
 foreach(suite files client wrappers install stored curves security survival storage overload compare worlds
-    known_answers discrete terminals trust outputs matching logs progress repeating)
+    known_answers discrete terminals trust outputs matching logs progress repeating
+    formats model acting)
   add_test(NAME Python.${suite}
     COMMAND ${PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${suite}.py)
   set_tests_properties(Python.${suite} PROPERTIES TIMEOUT 280
-    ENVIRONMENT "EMPOWER=$<TARGET_FILE:empower>;EMPOWER_BUILD=${PROJECT_BINARY_DIR}")
+    ENVIRONMENT "EMPOWER=$<TARGET_FILE:empower>;EMPOWER_BUILD=${PROJECT_BINARY_DIR};EMPOWER_LIBRARY=$<TARGET_FILE:empower_native>")
 endforeach()
 
 # Built here too so that it is linted; the install test builds it as a user would.

@@ -14,21 +14,6 @@
 namespace empower {
 namespace {
 
-Skills SkillsOf(const Model& model, const WorldSpec& world, bool floor_cells) {
-  const EstimatorSettings& settings = model.info().settings;
-  return {.count = settings.skills,
-          .discount = settings.discount,
-          .act =
-              [&](const Matrix& states) {
-                return model.SkillActions(states, AllColumns(states.rows()));
-              },
-          .empowerment = [&](const Matrix& states) { return model.Empowerment(states); },
-          .futures =
-              [&, own_cells = model.has_cells() && !floor_cells](const Matrix& states) {
-                return own_cells ? model.Cells(states) : FloorCells(world, states);
-              }};
-}
-
 // The name of the landmark that a cell's centre lies in, if any.
 std::string LandmarkAt(const FloorPlan& plan, const Area& cell) {
   for (const Landmark& landmark : plan.landmarks) {
@@ -40,6 +25,17 @@ std::string LandmarkAt(const FloorPlan& plan, const Area& cell) {
 
 }  // namespace
 
+Skills SkillsOf(const Model& model) {
+  return {.count = model.info().settings.skills,
+          .discount = model.info().settings.discount,
+          .act =
+              [model](const Matrix& states) {
+                return model.SkillActions(states, AllColumns(states.rows()));
+              },
+          .empowerment = [model](const Matrix& states) { return model.Empowerment(states); },
+          .futures = std::bind_front(&Model::Cells, model)};
+}
+
 absl::StatusOr<Result> CheckRequest::Run(const std::stop_token& stop) const {
   RETURN_IF_ERROR(CheckPicturePath(out));
   ASSIGN_OR_RETURN(const PlacedModel placed, LoadModelFor(env, model, device));
@@ -47,10 +43,11 @@ absl::StatusOr<Result> CheckRequest::Run(const std::stop_token& stop) const {
   const FloorPlan& plan = placed.world->spec().plan;
   const RolloutPlan rollouts{
       .steps = steps, .repeats = repeats, .seed = static_cast<uint64_t>(seed)};
-  ASSIGN_OR_RETURN(
-      const std::vector<CellRollouts> cells,
-      RollOutSkills(*placed.world, SkillsOf(placed.model, placed.world->spec(), floor_cells),
-                    rollouts, stop));
+  Skills skills = SkillsOf(placed.model);
+  if (floor_cells || !placed.model.has_cells())
+    skills.futures = std::bind_front(FloorCells, std::cref(placed.world->spec()));
+  ASSIGN_OR_RETURN(const std::vector<CellRollouts> cells,
+                   RollOutSkills(*placed.world, skills, rollouts, stop));
   RETURN_IF_ERROR(WriteFile(out, DrawSkills(plan, cells)));
 
   std::vector<double> estimated;

@@ -4,6 +4,8 @@
 #include <string>
 
 #include "app/result.h"
+#include "core/estimator/model.h"
+#include "lib/analysis/skill_check.h"
 
 namespace empower {
 
@@ -20,5 +22,8 @@ struct CheckRequest {
 
   absl::StatusOr<Result> Run(const std::stop_token& stop) const;
 };
+
+// Their futures are the model's cells, if it has any.
+Skills SkillsOf(const Model& model);
 
 }  // namespace empower

@@ -20,9 +20,9 @@ absl::StatusOr<Result> MapRequest::Run(const std::stop_token& stop) const {
   RETURN_IF_ERROR(AxesOf(columns, placed).status());
   ASSIGN_OR_RETURN(const StateStream stream, OpenStatesFor(placed.model, data, observations, stop));
   ASSIGN_OR_RETURN(const Matrix states, ReadThinned(stream, stop));
-  if (states.rows() == 0) return Invalid(data, " has no states");
+  if (states.rows() == 0) return Invalid(NameOf(data), " has no states");
   if (placed.world != nullptr)
-    RETURN_IF_ERROR(placed.world->spec().CheckOnFloor(data, states.Thinned(kSampleRows)));
+    RETURN_IF_ERROR(placed.world->spec().CheckOnFloor(NameOf(data), states.Thinned(kSampleRows)));
   return WriteMap(placed, states, columns, out);
 }
 

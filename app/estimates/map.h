@@ -8,12 +8,13 @@
 #include "app/result.h"
 #include "lib/analysis/empowerment_map.h"
 #include "lib/logs/load.h"
+#include "lib/logs/log_files.h"
 
 namespace empower {
 
 struct MapRequest {
   std::string model;
-  std::string data;
+  Sources data;
   std::string observations;
   std::string columns;
   std::string env;

@@ -56,7 +56,7 @@ std::vector<std::pair<std::string, std::string>> ModelFacts(const ModelInfo& inf
   return facts;
 }
 
-absl::StatusOr<std::string> ModelReport(const Model& model, const std::string& data,
+absl::StatusOr<std::string> ModelReport(const Model& model, const Sources& data,
                                         const std::string& observations,
                                         const std::stop_token& stop) {
   const ModelInfo& info = model.info();
@@ -67,7 +67,7 @@ absl::StatusOr<std::string> ModelReport(const Model& model, const std::string& d
   ASSIGN_OR_RETURN(const std::vector<float> values, model.Empowerment(states));
   const auto [least, most] = std::ranges::minmax(values);
 
-  Page page("Empowerment in " + fs::path(data).filename().string());
+  Page page("Empowerment in " + fs::path(NameOf(data)).filename().string());
   const std::string problems = info.verdict.Problems();
   page.AddFacts({{"Verdict", problems.empty() ? "No problem was found."
                                               : "Do not trust this model. " + problems},

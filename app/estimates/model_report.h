@@ -7,6 +7,7 @@
 
 #include "core/estimator/model.h"
 #include "lib/base/status.h"
+#include "lib/logs/log_files.h"
 
 namespace empower {
 
@@ -15,7 +16,7 @@ std::vector<std::pair<std::string, std::string>> ModelFacts(const ModelInfo& inf
 
 // An HTML page with those, and maps of Ê over the states in `data`. `observations` is that of
 // DataOptions.
-absl::StatusOr<std::string> ModelReport(const Model& model, const std::string& data,
+absl::StatusOr<std::string> ModelReport(const Model& model, const Sources& data,
                                         const std::string& observations,
                                         const std::stop_token& stop);
 

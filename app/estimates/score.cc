@@ -28,7 +28,7 @@ absl::StatusOr<Result> ScoreRequest::Run(const std::stop_token& stop) const {
     RETURN_IF_ERROR(CheckNotStopped(stop));
     ASSIGN_OR_RETURN(const Matrix block, stream(10'000));
     ASSIGN_OR_RETURN(const std::vector<float> values,
-                     Within(states, estimator.Empowerment(block, done)));
+                     Within(NameOf(states), estimator.Empowerment(block, done)));
     for (int64_t row = 0; row < block.rows(); ++row) {
       const bool is_outside = estimator.IsOutOfDistribution(block.Row(row));
       absl::StrAppendFormat(&csv, "%.6f", values[row]);

@@ -3,11 +3,10 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
 
-#include <iostream>
-
 #include "app/estimates/model_report.h"
 #include "app/inputs.h"
 #include "lib/base/json.h"
+#include "lib/base/progress.h"
 #include "lib/logs/roles.h"
 
 namespace empower {
@@ -31,7 +30,7 @@ absl::StatusOr<Model> TrainRequest::Train(const TrainingObserver& observer,
   }
   const Dataset& dataset = *read;
   if (world == nullptr) {
-    for (const std::string& note : dataset.notes) std::cerr << data << ": " << note << '\n';
+    for (const std::string& note : dataset.notes) Tell(absl::StrCat(NameOf(data), ": ", note));
   }
   TrainingJob job{.settings = resolved.estimator,
                   .env = world != nullptr ? world->spec().name : "",
@@ -65,8 +64,9 @@ absl::StatusOr<Result> TrainRequest::Run(const std::stop_token& stop) const {
 Result TrainRequest::Describe(const Model& model) const {
   const ModelInfo& info = model.info();
   const Verdict& verdict = info.verdict;
-  std::string text = absl::StrFormat("%s: model %s after %d updates, mean Ê %.3f nats\n", out,
-                                     model.id(), info.updates_done, info.mean_empowerment);
+  std::string text = absl::StrFormat("%smodel %s after %d updates, mean Ê %.3f nats\n",
+                                     out.empty() ? "" : out + ": ", model.id(), info.updates_done,
+                                     info.mean_empowerment);
   for (const auto& [question, answer] : ModelFacts(info))
     absl::StrAppendFormat(&text, "  %-34s %s\n", question, answer);
   const std::string problems = verdict.Problems();

@@ -7,11 +7,12 @@
 #include "app/settings.h"
 #include "core/estimator/training.h"
 #include "lib/data/data_options.h"
+#include "lib/logs/log_files.h"
 
 namespace empower {
 
 struct TrainRequest {
-  std::string data;
+  Sources data;
   DataOptions reading;
   std::string future;
   std::string env;

@@ -36,7 +36,7 @@ absl::StatusOr<Result> DemoRequest::Run(const std::stop_token& stop) const {
   ASSIGN_OR_RETURN(const World* world, FindWorld(run.env));
   RETURN_IF_ERROR(world->spec().CheckSimulated());
   if (run.out.empty()) run.out = DefaultFolder(*world);
-  learn.data = DataPath(run.out, *world);
+  learn.data = {DataPath(run.out, *world)};
   ASSIGN_OR_RETURN(const Settings settings, run.Resolve(learn.overwrite));
 
   learn.make_data = [&]() -> absl::Status {
@@ -45,7 +45,7 @@ absl::StatusOr<Result> DemoRequest::Run(const std::stop_token& stop) const {
     collect.env = run.env;
     collect.episodes = episodes;
     collect.seed = run.seed;
-    collect.out = learn.data;
+    collect.out = learn.data[0];
     collect.overwrite = learn.overwrite;
     RETURN_IF_ERROR(ShowStage(collect.Run(stop)));
     std::cerr << (settings.UsesEstimator()

@@ -8,13 +8,14 @@
 #include "app/result.h"
 #include "app/runs/run_options.h"
 #include "lib/data/data_options.h"
+#include "lib/logs/log_files.h"
 
 namespace empower {
 
 // A whole run on this machine: with the services, or deterministically in this process.
 struct RunRequest {
   RunOptions run;
-  std::string data;
+  Sources data;
   DataOptions reading;
   std::string model;
   int64_t actors = 1;

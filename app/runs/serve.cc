@@ -49,7 +49,7 @@ absl::Status ServeReplayRequest::Serve(const Endpoints& where, const std::stop_t
   ASSIGN_OR_RETURN(const Settings resolved, settings.Resolve());
   const auto read_data = [&](const std::string& known_id) -> absl::StatusOr<Dataset> {
     ASSIGN_OR_RETURN(Dataset dataset, LoadDatasetFor(nullptr, data, reading, known_id, stop));
-    RETURN_IF_ERROR(Within(data, dataset.CheckUnitActions()));
+    RETURN_IF_ERROR(Within(NameOf(data), dataset.CheckUnitActions()));
     return dataset;
   };
   return ServeReplay(where,

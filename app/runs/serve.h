@@ -6,6 +6,7 @@
 #include "app/result.h"
 #include "app/runs/run_options.h"
 #include "app/settings.h"
+#include "lib/logs/log_files.h"
 #include "services/rpc/endpoints.h"
 
 namespace empower {
@@ -40,7 +41,7 @@ struct ServeEstimatorRequest final : ServeRequest {
 };
 
 struct ServeReplayRequest final : ServeRequest {
-  std::string data;
+  Sources data;
   DataOptions reading;
   std::string store;
   bool no_scores = false;

@@ -34,9 +34,9 @@ absl::StatusOr<std::string> StartServices(Supervisor& services, const RunRequest
   }
   const std::string scores =
       settings.learner.bonus.is_on() ? "--estimator=" + estimator : "--no-scores";
-  std::vector<std::string> replaying = ReadingArguments(request.reading);
-  replaying.insert(replaying.begin(), {"replay", "--data=" + request.data, scores,
-                                       "--store=" + folder.replay().string(), config});
+  std::vector<std::string> replaying = ReadingArguments(request.data, request.reading);
+  replaying.insert(replaying.begin(),
+                   {"replay", scores, "--store=" + folder.replay().string(), config});
   ASSIGN_OR_RETURN(const std::string replay, services.Start("replay", replaying, stop));
   ASSIGN_OR_RETURN(
       std::string learner,

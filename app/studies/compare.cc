@@ -121,7 +121,7 @@ absl::StatusOr<Result> Report(const CompareRequest& study, const SharedInputs& i
   const std::string curves = DrawCurves(methods);
   const std::string visits = DrawVisits(world.plan, methods);
   Page page("Methods compared on " + world.name);
-  page.AddFacts({{"Dataset", study.shared.data},
+  page.AddFacts({{"Dataset", NameOf(study.shared.data)},
                  {"Model", inputs.model_id.empty() ? "none" : study.shared.model_path()},
                  {"Runs", "METHOD/seed-N, each with its settings and its own report"}});
   page.AddPicture("Learning",

@@ -71,11 +71,11 @@ absl::Status Complete(const RunRequest& shared, const PlannedRun& run,
 }  // namespace
 
 std::vector<std::string> PlannedRun::Arguments(const RunRequest& shared) const {
-  std::vector<std::string> arguments = ReadingArguments(shared.reading);
-  arguments.insert(arguments.begin(),
-                   {"run", "--env=" + shared.run.env, "--data=" + shared.data,
-                    "--out=" + folder.string(), absl::StrCat("--seed=", seed),
-                    absl::StrCat("--actors=", shared.actors), "--device=" + shared.run.device});
+  std::vector<std::string> arguments = ReadingArguments(shared.data, shared.reading);
+  arguments.insert(
+      arguments.begin(),
+      {"run", "--env=" + shared.run.env, "--out=" + folder.string(), absl::StrCat("--seed=", seed),
+       absl::StrCat("--actors=", shared.actors), "--device=" + shared.run.device});
   if (settings.UsesEstimator()) arguments.push_back("--model=" + shared.model_path());
   if (shared.actors == 1) arguments.emplace_back("--deterministic");
   const SettingValues defaults = ValuesOf(*SettingsSource().Resolve(shared.run.env));

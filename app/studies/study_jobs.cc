@@ -43,8 +43,9 @@ absl::StatusOr<std::string> JobsFor(const CompareRequest& study,
     return Invalid("--kubernetes needs --model, which the Jobs share");
   if (shared.overwrite)
     return Invalid("--kubernetes cannot go with --overwrite: a restarted Job would lose its work");
-  for (const std::string& path : {shared.run.env, shared.data, shared.model_path(), shared.run.out})
+  for (const std::string& path : {shared.run.env, shared.model_path(), shared.run.out})
     RETURN_IF_ERROR(CheckOnVolume(path));
+  for (const std::string& path : shared.data) RETURN_IF_ERROR(CheckOnVolume(path));
   Json list = {{"apiVersion", "v1"}, {"kind", "List"}};
   for (const PlannedRun& run : runs) {
     Json arguments = run.Arguments(shared);

@@ -3,6 +3,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 
@@ -36,6 +37,8 @@ class Estimate {
   virtual void Name(NamedTensors& tensors) const = 0;
 };
 
+class Lookahead;
+
 // Trains an Estimate. An update's randomness follows from the seed and its number, so a restored
 // trainer continues exactly as the saved one would have.
 class EstimateTrainer {
@@ -53,6 +56,9 @@ class EstimateTrainer {
   virtual Losses LastLosses() const = 0;
   virtual const Estimate& estimate() const = 0;
   virtual Verdict Judge() const = 0;
+  // Null if it has to be fitted.
+  virtual std::shared_ptr<Lookahead> ExactLookahead() const { return nullptr; }
+
   // The estimate's tensors and, under "training.", all else that an update depends on.
   virtual NamedTensors Tensors() const = 0;
 };

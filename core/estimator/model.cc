@@ -8,6 +8,7 @@
 #include "core/estimator/cells/cell_networks.h"
 #include "core/estimator/cells/state_table.h"
 #include "core/estimator/gaussian/networks.h"
+#include "core/estimator/lookahead.h"
 #include "lib/base/threads.h"
 #include "lib/nn/runtime.h"
 
@@ -19,6 +20,21 @@ std::shared_ptr<Estimate> BlankEstimate(const ModelInfo& info, at::Device device
   if (info.settings.is_gaussian()) return std::make_shared<GaussianNetworks>(info, rng);
   if (info.layout.states > 0) return std::make_shared<StateTable>(info);
   return std::make_shared<CellNetworks>(info, rng);
+}
+
+constexpr int64_t kLookaheadSlice = 64;
+
+// Joins what `answer(first, rows)` gives for each slice, `width` values a row, on all cores.
+absl::StatusOr<std::vector<float>> InSlices(int64_t rows, int64_t size, int64_t width,
+                                            const auto& answer) {
+  std::vector<float> values(rows * width);
+  RETURN_IF_ERROR(ParallelFor((rows + size - 1) / size, AvailableCores(), [&](int64_t slice) {
+    const int64_t first = slice * size;
+    std::ranges::copy(answer(first, std::min(size, rows - first)),
+                      values.begin() + (first * width));
+    return absl::OkStatus();
+  }));
+  return values;
 }
 
 }  // namespace
@@ -37,9 +53,11 @@ absl::StatusOr<Model> Model::FromFile(const TensorFile& file, std::string_view d
   NamedTensors tensors;
   model.estimate_->Name(tensors);
   RETURN_IF_ERROR(RestoreTensors(file, tensors));
+  ASSIGN_OR_RETURN(model.lookahead_, Lookahead::Load(file, model.info_, *model.estimate_));
   TensorFile used;
   SaveTensors(tensors, used);
   model.id_ = used.Id();
+  model.file_ = std::make_shared<TensorFile>(file);
   return model;
 }
 
@@ -60,15 +78,10 @@ std::vector<float> Model::Score(std::span<const float> states) const {
 absl::StatusOr<std::vector<float>> Model::Empowerment(const Matrix& states,
                                                       int64_t first_row) const {
   RETURN_IF_ERROR(CheckWidth(states));
-  std::vector<float> values(states.rows());
-  const int64_t size = slice_states();
-  const int64_t slices = (states.rows() + size - 1) / size;
-  RETURN_IF_ERROR(ParallelFor(slices, AvailableCores(), [&](int64_t slice) {
-    const int64_t first = slice * size;
-    std::ranges::copy(Score(states.Rows(first, std::min(size, states.rows() - first))),
-                      values.begin() + first);
-    return absl::OkStatus();
-  }));
+  ASSIGN_OR_RETURN(std::vector<float> values,
+                   InSlices(states.rows(), slice_states(), 1, [&](int64_t first, int64_t rows) {
+                     return Score(states.Rows(first, rows));
+                   }));
   RETURN_IF_ERROR(CheckResults(values, 1, first_row));
   return values;
 }
@@ -91,6 +104,52 @@ absl::StatusOr<Matrix> Model::SkillActions(const Matrix& states,
   result.values = ToVector(estimate_->SkillActions(View(states), at::tensor(skills)));
   RETURN_IF_ERROR(CheckResults(result.values, result.columns));
   return result;
+}
+
+absl::Status Model::CheckLooksAhead() const {
+  if (lookahead_ != nullptr) return absl::OkStatus();
+  return Refused(
+      "this model is from an earlier release, and knows nothing of actions' effects on Ê. Train it "
+      "again, or for more --steps");
+}
+
+absl::StatusOr<std::vector<float>> Model::EmpowermentAfter(const Matrix& states,
+                                                           const Matrix& actions) const {
+  RETURN_IF_ERROR(CheckLooksAhead());
+  if (actions.columns != info_.action_size)
+    return Invalid("actions have ", actions.columns, " values each; this model takes ",
+                   info_.action_size);
+  if (actions.rows() != states.rows())
+    return Invalid("there are ", actions.rows(), " actions for ", states.rows(), " states");
+  ASSIGN_OR_RETURN(std::vector<float> values, Empowerment(states));
+  ASSIGN_OR_RETURN(const std::vector<float> gains,
+                   InSlices(states.rows(), kLookaheadSlice, 1, [&](int64_t first, int64_t rows) {
+                     const SerialInference serial;
+                     const at::Tensor taken = View(actions).narrow(0, first, rows);
+                     return ToVector(lookahead_->Gains(View(states).narrow(0, first, rows), taken) +
+                                     NanIfBad(taken).squeeze(1));
+                   }));
+  const auto most = static_cast<float>(std::log(info_.settings.skills));
+  for (size_t row = 0; row < values.size(); ++row) {
+    if (std::isnan(gains[row]))
+      return Invalid("actions[", row, "] is not finite, or not among the data's discrete actions");
+    values[row] = std::clamp(values[row] + gains[row], 0.0F, most);
+  }
+  return values;
+}
+
+absl::StatusOr<Matrix> Model::BestActions(const Matrix& states) const {
+  RETURN_IF_ERROR(CheckLooksAhead());
+  RETURN_IF_ERROR(CheckWidth(states));
+  Matrix best{.columns = info_.action_size};
+  ASSIGN_OR_RETURN(
+      best.values,
+      InSlices(states.rows(), kLookaheadSlice, best.columns, [&](int64_t first, int64_t rows) {
+        const SerialInference serial;
+        return ToVector(lookahead_->BestActions(View(states).narrow(0, first, rows)));
+      }));
+  RETURN_IF_ERROR(CheckResults(best.values, best.columns));
+  return best;
 }
 
 Matrix Model::Cells(const Matrix& states) const {

@@ -15,6 +15,7 @@
 namespace empower {
 
 class Estimate;
+class Lookahead;
 
 // A trained estimator. Immutable, thread-safe and cheap to copy. It takes raw observations.
 class Model {
@@ -32,6 +33,13 @@ class Model {
   absl::StatusOr<Matrix> SkillActions(const Matrix& states,
                                       const std::vector<int64_t>& skills) const;
 
+  // The Ê to expect one step after row i's action in its state. A continuous action is clipped to
+  // the data's range. These two are FAILED_PRECONDITION for a model that was trained without them.
+  absl::StatusOr<std::vector<float>> EmpowermentAfter(const Matrix& states,
+                                                      const Matrix& actions) const;
+  // For each state, the action for which that is highest.
+  absl::StatusOr<Matrix> BestActions(const Matrix& states) const;
+
   // Each row's share in each of the futures that Ê tells apart. The Gaussian model has none to
   // count.
   bool has_cells() const { return !info_.settings.is_gaussian(); }
@@ -43,15 +51,20 @@ class Model {
   // How many states to give Score at a time.
   int64_t slice_states() const;
   const ModelInfo& info() const { return info_; }
-  // A digest of the weights that answer queries.
+  // All that it was made from, including what a longer training needs.
+  const TensorFile& file() const { return *file_; }
+  // A digest of the weights that give Ê and the skills.
   const std::string& id() const { return id_; }
 
  private:
   absl::Status CheckWidth(const Matrix& states) const;
+  absl::Status CheckLooksAhead() const;
 
   ModelInfo info_;
   std::string id_;
+  std::shared_ptr<const TensorFile> file_;
   std::shared_ptr<const Estimate> estimate_;
+  std::shared_ptr<const Lookahead> lookahead_;  // May be null.
 };
 
 // INVALID_ARGUMENT naming the first state whose result is NaN. Each state has `width` results.

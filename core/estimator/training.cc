@@ -10,6 +10,7 @@
 #include "core/estimator/cells/cell_trainer.h"
 #include "core/estimator/cells/table_trainer.h"
 #include "core/estimator/gaussian/trainer.h"
+#include "core/estimator/lookahead.h"
 #include "lib/base/progress.h"
 #include "lib/base/threads.h"
 #include "lib/data/checkpoint.h"
@@ -211,7 +212,14 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
 
   info.mean_empowerment = SampleEmpowerment(*trainer, data, job.seed, kFinalStates).mean[0];
   info.verdict = trainer->Judge();
-  ASSIGN_OR_RETURN(const TensorFile file, Snapshot(*trainer, info));
+  ASSIGN_OR_RETURN(TensorFile file, Snapshot(*trainer, info));
+  absl::StatusOr<std::shared_ptr<Lookahead>> lookahead = trainer->ExactLookahead();
+  if (*lookahead == nullptr) lookahead = FitLookahead(data, info, trainer->estimate(), stop);
+  if (!lookahead.ok() && !job.out.empty())
+    RETURN_IF_ERROR(PartialOf(job).Save(file, /*like=*/job.out));
+  RETURN_IF_ERROR(lookahead.status());
+  (*lookahead)->Save(file);
+  if (!file.IsFinite()) return Diverged(info.updates_done);
   if (!job.out.empty()) {
     RETURN_IF_ERROR(WriteFile(job.out, file.Encode(kModelFormat)));
     PartialOf(job).Remove();

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "core/replay/episode_store.h"
+#include "lib/base/digest.h"
 #include "lib/base/progress.h"
 
 namespace empower {
@@ -85,12 +86,7 @@ void Execute(const SQLite::Database& database, const char* sql, const auto&... v
   statement.exec();
 }
 
-std::vector<float> FloatsOf(const SQLite::Column& column) {
-  const std::string bytes = column.getString();
-  std::vector<float> floats(bytes.size() / sizeof(float));
-  bytes.copy(reinterpret_cast<char*>(floats.data()), floats.size() * sizeof(float));
-  return floats;
-}
+std::vector<float> FloatsIn(const SQLite::Column& column) { return FloatsOf(column.getString()); }
 
 // Calls `on_row` for each row of "SELECT <columns> FROM <table>", whose checksum covers them.
 absl::Status ReadChecked(const SQLite::Database& database, std::string_view columns,
@@ -173,7 +169,7 @@ absl::StatusOr<std::vector<float>> Journal::Scores(
   std::vector<float> scores;
   RETURN_IF_ERROR(Using(path_, [&] {
     return ReadChecked(*database_, "empowerment", "offline", [&](SQLite::Statement& row) {
-      scores = FloatsOf(row.getColumn(0));
+      scores = FloatsIn(row.getColumn(0));
       return absl::OkStatus();
     });
   }));
@@ -232,15 +228,15 @@ absl::Status Journal::ReadRows(const std::function<absl::Status(const Changes&)>
     if (progress.has_value()) progress->Tick();
     return apply({.chunks = {{.episode_id = static_cast<uint64_t>(row.getColumn(0).getInt64()),
                               .offset = row.getColumn(1).getInt64(),
-                              .observations = FloatsOf(row.getColumn(3)),
-                              .actions = FloatsOf(row.getColumn(4)),
+                              .observations = FloatsIn(row.getColumn(3)),
+                              .actions = FloatsIn(row.getColumn(4)),
                               .ending = static_cast<Ending>(row.getColumn(2).getInt()),
-                              .intents = FloatsOf(row.getColumn(5))}}});
+                              .intents = FloatsIn(row.getColumn(5))}}});
   };
   RETURN_IF_ERROR(ReadChecked(db, "episode, first_step, ending, observations, actions, intents",
                               "chunks", on_chunk));
   RETURN_IF_ERROR(ReadChecked(db, "episode, empowerment", "scores", [&](SQLite::Statement& row) {
-    return apply({.scores = {{row.getColumn(0).getInt64(), FloatsOf(row.getColumn(1))}}});
+    return apply({.scores = {{row.getColumn(0).getInt64(), FloatsIn(row.getColumn(1))}}});
   }));
   Changes rest;
   for (SQLite::Statement row(db, "SELECT episode FROM removals ORDER BY position");

@@ -9,7 +9,7 @@ package:
 
 source:
   path: ../..
-  filter: [CMakeLists.txt, LICENSE, app/**, cli/**, clients/cpp/**, cmake/**, configs/**, core/**, lib/**, proto/**, services/**]
+  filter: [CMakeLists.txt, LICENSE, app/**, cli/**, clients/cpp/**, clients/native/**, cmake/**, configs/**, core/**, lib/**, proto/**, services/**]
 
 build:
   string: ${{ device }}_0
@@ -44,7 +44,9 @@ requirements:
       else: [libtorch ==2.10.0 cuda130_mkl*, cuda-libraries-dev, cuda-nvtx-dev, cuda-version 13.*]
     - cairo
     - cli11 2.7.*
-    - hdf5 2.2.*
+    - font-ttf-ubuntu
+    - freetype
+    - hdf5 # As new as conda-forge's Arrow allows.
     - highfive 3.3.*
     - indicators 2.3.*
     - libabseil
@@ -52,6 +54,8 @@ requirements:
     - libcurl
     - libgrpc
     - libmujoco 3.12.*
+    - libparquet
+    - libarrow
     - libprotobuf
     - libsqlite
     - libzip

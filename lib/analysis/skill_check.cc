@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <numeric>
+#include <ranges>
 
 #include "lib/base/progress.h"
 #include "lib/base/random.h"
@@ -44,76 +45,64 @@ double PooledInformation(const std::vector<Matrix>& repeats, const Matrix* left_
   return entropies.empty() ? 0 : Entropy(pooled) - Mean(entropies);
 }
 
-struct Repeat {
-  double estimated = 0;
-  Matrix visits;  // [skills, futures], discounted.
-  std::vector<Path> paths;
-};
-
-absl::StatusOr<Repeat> RollOutFrom(int64_t cell, const World& world, const Skills& skills,
-                                   int64_t steps, uint64_t seed) {
-  const WorldSpec& spec = world.spec();
+absl::StatusOr<Rollout> RollOutFrom(int64_t cell, const World& world, const Skills& skills,
+                                    int64_t steps, uint64_t seed) {
   // One seed for all skills, so that they start from one state.
   std::vector<std::unique_ptr<Environment>> envs;
-  Matrix states{.columns = spec.observation_size};
+  Matrix states{.columns = world.spec().observation_size};
   for (int64_t skill = 0; skill < skills.count; ++skill) {
     ASSIGN_OR_RETURN(envs.emplace_back(), world.NewProbe(cell));
     envs.back()->Reset(seed);
     states.Append(envs.back()->observation());
   }
-  ASSIGN_OR_RETURN(const std::vector<float> estimate, skills.empowerment(states.Slice(0, 1)));
-  Repeat repeat{.estimated = estimate[0],
-                .visits = skills.futures(states),
-                .paths = std::vector<Path>(skills.count, {spec.PositionOf(states.Row(0))})};
-  std::vector<float>& visits = repeat.visits.values;
-  std::ranges::fill(visits, 0);
-
+  Rollout rollout{.states = {states}, .dropped = std::vector<bool>(skills.count)};
   Rng rng(DeriveSeed(seed, 0));
-  double left = 1;  // The weight of the future from here on.
-  for (int64_t step = 1; step <= steps; ++step) {
+  for (int64_t step = 0; step < steps; ++step) {
     ASSIGN_OR_RETURN(Matrix actions, skills.act(states));
     for (float& action : actions.values)
       action = static_cast<float>(std::clamp(action + (kActionNoise * rng.Normal()), -1.0, 1.0));
     for (int64_t skill = 0; skill < skills.count; ++skill) {
-      Path& path = repeat.paths[skill];
-      if (path.empty() || envs[skill]->Step(actions.Row(skill)).unstable) {
-        path.clear();
-        continue;
-      }
-      std::ranges::copy(envs[skill]->observation(),
-                        states.values.begin() + (skill * states.columns));
-      path.push_back(spec.PositionOf(states.Row(skill)));
+      rollout.dropped[skill] =
+          rollout.dropped[skill] || envs[skill]->Step(actions.Row(skill)).unstable;
+      if (!rollout.dropped[skill])
+        std::ranges::copy(envs[skill]->observation(),
+                          states.values.begin() + (skill * states.columns));
     }
-    const auto weight = static_cast<float>(step == steps ? left : left * (1 - skills.discount));
-    std::ranges::transform(visits, skills.futures(states).values, visits.begin(),
-                           [&](float sum, float share) { return sum + (weight * share); });
+    rollout.states.push_back(states);
+  }
+  return rollout;
+}
+
+// [skills, futures]. The last state stands for the rest of the future.
+Matrix DiscountedVisits(const Skills& skills, const Rollout& rollout) {
+  Matrix visits;
+  double left = 1;  // The weight of the future from here on.
+  for (const Matrix& states : rollout.states | std::views::drop(1)) {
+    const Matrix shares = skills.futures(states);
+    visits.columns = shares.columns;
+    visits.values.resize(shares.values.size());
+    const auto weight =
+        static_cast<float>(&states == &rollout.states.back() ? left : left * (1 - skills.discount));
+    for (const auto [sum, share] : std::views::zip(visits.values, shares.values))
+      sum += weight * share;
     left *= skills.discount;
   }
   for (int64_t skill = 0; skill < skills.count; ++skill) {
-    if (repeat.paths[skill].empty())
-      std::fill_n(visits.begin() + (skill * repeat.visits.columns), repeat.visits.columns, 0);
+    if (rollout.dropped[skill])
+      std::fill_n(visits.values.begin() + (skill * visits.columns), visits.columns, 0);
   }
-  return repeat;
+  return visits;
 }
 
-absl::StatusOr<CellRollouts> RepeatFrom(int64_t cell, const World& world, const Skills& skills,
-                                        const RolloutPlan& plan, const std::stop_token& stop) {
-  CellRollouts result;
-  std::vector<Matrix> all;
-  std::vector<std::vector<Matrix>> halves(2);
-  for (int64_t i = 0; i < plan.repeats; ++i) {
-    RETURN_IF_ERROR(CheckNotStopped(stop));
-    ASSIGN_OR_RETURN(Repeat repeat,
-                     RollOutFrom(cell, world, skills, plan.steps, DeriveSeed(plan.seed, cell, i)));
-    result.estimated += repeat.estimated / static_cast<double>(plan.repeats);
-    result.dropped += std::ranges::count_if(repeat.paths, &Path::empty);
-    if (i == 0) result.paths = std::move(repeat.paths);
-    halves[i % 2].push_back(all.emplace_back(std::move(repeat.visits)));
+std::vector<Path> PathsOf(const Rollout& rollout, const std::vector<int64_t>& axes) {
+  std::vector<Path> paths(rollout.dropped.size());
+  for (const Matrix& states : rollout.states) {
+    for (int64_t skill = 0; skill < states.rows(); ++skill) {
+      if (!rollout.dropped[skill])
+        paths[skill].push_back({.x = states.Row(skill)[axes[0]], .y = states.Row(skill)[axes[1]]});
+    }
   }
-  result.measured = MutualInformation(all);
-  if (plan.repeats > 1)
-    result.halves = {MutualInformation(halves[0]), MutualInformation(halves[1])};
-  return result;
+  return paths;
 }
 
 }  // namespace
@@ -142,6 +131,26 @@ double MutualInformation(const std::vector<Matrix>& repeats) {
   return std::max(information, 0.0);
 }
 
+absl::StatusOr<CellRollouts> MeasureSkills(
+    const Skills& skills, int64_t repeats, const std::vector<int64_t>& axes,
+    const std::function<absl::StatusOr<Rollout>(int64_t)>& roll_out) {
+  CellRollouts result;
+  std::vector<Matrix> all;
+  std::vector<std::vector<Matrix>> halves(2);
+  for (int64_t i = 0; i < repeats; ++i) {
+    ASSIGN_OR_RETURN(const Rollout rollout, roll_out(i));
+    ASSIGN_OR_RETURN(const std::vector<float> estimate,
+                     skills.empowerment(rollout.states[0].Slice(0, 1)));
+    result.estimated += estimate[0] / static_cast<double>(repeats);
+    result.dropped += std::ranges::count(rollout.dropped, true);
+    if (i == 0) result.paths = PathsOf(rollout, axes);
+    halves[i % 2].push_back(all.emplace_back(DiscountedVisits(skills, rollout)));
+  }
+  result.measured = MutualInformation(all);
+  if (repeats > 1) result.halves = {MutualInformation(halves[0]), MutualInformation(halves[1])};
+  return result;
+}
+
 absl::StatusOr<std::vector<CellRollouts>> RollOutSkills(const World& world, const Skills& skills,
                                                         const RolloutPlan& plan,
                                                         const std::stop_token& stop) {
@@ -149,7 +158,12 @@ absl::StatusOr<std::vector<CellRollouts>> RollOutSkills(const World& world, cons
   Progress progress("check", std::ssize(results));
   RETURN_IF_ERROR(
       ParallelFor(std::ssize(results), AvailableCores(), [&](int64_t cell) -> absl::Status {
-        ASSIGN_OR_RETURN(results[cell], RepeatFrom(cell, world, skills, plan, stop));
+        const auto roll_out = [&](int64_t repeat) -> absl::StatusOr<Rollout> {
+          RETURN_IF_ERROR(CheckNotStopped(stop));
+          return RollOutFrom(cell, world, skills, plan.steps, DeriveSeed(plan.seed, cell, repeat));
+        };
+        ASSIGN_OR_RETURN(results[cell], MeasureSkills(skills, plan.repeats,
+                                                      world.spec().position_columns, roll_out));
         progress.Tick();
         return absl::OkStatus();
       }));

@@ -43,6 +43,17 @@ struct CellRollouts {
   std::vector<Path> paths;  // By skill, of the first repeat; empty where it was dropped.
 };
 
+// Every skill, rolled out once from one state.
+struct Rollout {
+  std::vector<Matrix> states;  // [skills, observation size] at the start and after each step.
+  std::vector<bool> dropped;   // By skill.
+};
+
+// Sums up `repeats` roll-outs, which `roll_out` gives by number. Paths are in the plane of `axes`.
+absl::StatusOr<CellRollouts> MeasureSkills(
+    const Skills& skills, int64_t repeats, const std::vector<int64_t>& axes,
+    const std::function<absl::StatusOr<Rollout>(int64_t)>& roll_out);
+
 // One result for each of the plan's cells, on all cores.
 absl::StatusOr<std::vector<CellRollouts>> RollOutSkills(const World& world, const Skills& skills,
                                                         const RolloutPlan& plan,

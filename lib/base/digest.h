@@ -17,4 +17,11 @@ std::string_view BytesOf(const Container& values) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+// The whole floats in that memory.
+inline std::vector<float> FloatsOf(std::string_view bytes) {
+  std::vector<float> floats(bytes.size() / sizeof(float));
+  bytes.copy(reinterpret_cast<char*>(floats.data()), floats.size() * sizeof(float));
+  return floats;
+}
+
 }  // namespace empower

@@ -11,20 +11,36 @@
 namespace empower {
 namespace {
 
+thread_local Listener::Function thread_listener;
+
 std::string Rounded(absl::Duration duration) {
   return absl::FormatDuration(absl::Ceil(duration, absl::Seconds(1)));
 }
 
 }  // namespace
 
+Listener::Listener(Function function)
+    : before_(std::exchange(thread_listener, std::move(function))) {}
+
+Listener::~Listener() { thread_listener = std::move(before_); }
+
+void Tell(const std::string& line) {
+  if (thread_listener != nullptr) {
+    thread_listener("", 0, 0, line);
+  } else {
+    std::cerr << line << '\n';
+  }
+}
+
 Progress::Progress(std::string label, int64_t total, int64_t done)
-    : label_(std::move(label)),
+    : listener_(thread_listener),
+      label_(std::move(label)),
       total_(std::max<int64_t>(total, 1)),
       first_(done),
       start_(absl::Now()),
       done_(done),
       shown_at_(start_) {
-  if (isatty(STDERR_FILENO) == 0) return;
+  if (listener_ != nullptr || isatty(STDERR_FILENO) == 0) return;
   namespace option = indicators::option;
   bar_ = std::make_unique<indicators::ProgressBar>(
       option::BarWidth{16}, option::PrefixText{absl::StrFormat("%-10s ", label_)},
@@ -47,9 +63,14 @@ void Progress::Tick() {
 
 void Progress::Show(std::string_view note) {
   const absl::Time now = absl::Now();
-  const absl::Duration interval = bar_ != nullptr ? absl::Milliseconds(200) : absl::Seconds(15);
+  const absl::Duration interval =
+      bar_ != nullptr || listener_ != nullptr ? absl::Milliseconds(200) : absl::Seconds(15);
   if (done_ < total_ && now - shown_at_ < interval) return;
   shown_at_ = now;
+  if (listener_ != nullptr) {
+    listener_(label_, done_, total_, std::string(note));
+    return;
+  }
 
   std::string text = absl::StrFormat("%d/%d", done_, total_);
   if (done_ == total_) {

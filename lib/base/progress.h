@@ -5,6 +5,7 @@
 #include <absl/time/time.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,6 +15,24 @@ class ProgressBar;
 }
 
 namespace empower {
+
+// While it lives, it takes the place of stderr for its thread's Tell, and for each Progress that
+// the thread makes. A total of 0 marks a Tell. The function must be thread-safe.
+class Listener {
+ public:
+  using Function = std::function<void(const std::string& label, int64_t done, int64_t total,
+                                      const std::string& note)>;
+
+  explicit Listener(Function function);
+  Listener(const Listener&) = delete;
+  ~Listener();
+
+ private:
+  Function before_;
+};
+
+// A line for the user, on stderr.
+void Tell(const std::string& line);
 
 // Shows progress and time remaining on stderr: a bar on a terminal, otherwise a line now and then.
 // Thread-safe.
@@ -30,6 +49,7 @@ class Progress {
  private:
   void Show(std::string_view note) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
 
+  const Listener::Function listener_;
   const std::string label_;
   const int64_t total_;
   const int64_t first_;

@@ -1,2 +1,2 @@
-empower_library(logs
-  empower_data absl::btree absl::inlined_vector CURL::libcurl HighFive::HighFive PkgConfig::libzip)
+empower_library(logs empower_data absl::btree CURL::libcurl HighFive::HighFive PkgConfig::libzip
+  ${PARQUET_LIBRARY} ${ARROW_LIBRARY})

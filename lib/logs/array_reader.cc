@@ -42,6 +42,15 @@ absl::StatusOr<ByteSource> ByteSource::OfFile(const fs::path& path) {
                     }};
 }
 
+ByteSource ByteSource::OfMemory(std::string_view bytes, std::shared_ptr<const void> owner) {
+  return {.size = std::ssize(bytes),
+          .read = [bytes, kept = std::move(owner)](int64_t offset, std::span<char> buffer) {
+            return bytes.copy(buffer.data(), buffer.size(), offset) == buffer.size()
+                       ? absl::OkStatus()
+                       : absl::DataLossError("the array ends early");
+          }};
+}
+
 absl::StatusOr<ArrayReader> ArrayReader::Open(ArrayLayout layout, ByteSource source,
                                               std::string name) {
   ArrayReader reader;
@@ -49,7 +58,36 @@ absl::StatusOr<ArrayReader> ArrayReader::Open(ArrayLayout layout, ByteSource sou
   reader.source_ = std::move(source);
   reader.name_ = std::move(name);
   RETURN_IF_ERROR(Within(reader.name_, reader.Describe()));
-  return reader;
+  return reader.shape().size() > 2 ? reader.RowMajor() : reader;
+}
+
+int64_t ArrayReader::columns() const {
+  return std::ranges::fold_left(shape() | std::views::drop(1), int64_t{1}, std::multiplies());
+}
+
+// A column-major array is copied into memory.
+absl::StatusOr<ArrayReader> ArrayReader::RowMajor() const {
+  if (!layout_.column_major || !is_numeric()) return *this;
+  RETURN_IF_ERROR(CheckSize());
+  std::string stored(rows() * columns() * item_bytes_, '\0');
+  RETURN_IF_ERROR(Within(name_, source_.read(layout_.offset, stored)));
+  const auto turned = std::make_shared<std::string>(stored.size(), '\0');
+  for (int64_t item = 0; item < rows() * columns(); ++item) {
+    int64_t place = 0;
+    for (int64_t rest = item; const int64_t size : shape())
+      place = (place * size) + (std::exchange(rest, rest / size) % size);
+    stored.copy(&(*turned)[place * item_bytes_], item_bytes_, item * item_bytes_);
+  }
+  return Open({.type = layout_.type, .shape = shape()}, ByteSource::OfMemory(*turned, turned),
+              name_);
+}
+
+absl::StatusOr<ArrayReader> ArrayReader::Unstacked() const {
+  if (is_vector()) return *this;
+  ASSIGN_OR_RETURN(ArrayReader flat, RowMajor());
+  flat.layout_.shape[1] *= rows();
+  flat.layout_.shape.erase(flat.layout_.shape.begin());
+  return flat;
 }
 
 absl::Status ArrayReader::Describe() {
@@ -58,27 +96,34 @@ absl::Status ArrayReader::Describe() {
       {"i1", Convert<int8_t>},   {"i2", Convert<int16_t>},  {"i4", Convert<int32_t>},
       {"i8", Convert<int64_t>},  {"u1", Convert<uint8_t>},  {"u2", Convert<uint16_t>},
       {"u4", Convert<uint32_t>}, {"u8", Convert<uint64_t>}, {"b1", Convert<uint8_t>}};
+  if (layout_.shape.empty()) layout_.shape = {1};
+  const auto times = [](double product, int64_t size) {
+    return product * std::max(static_cast<double>(size), 1.0);
+  };
+  if (std::ranges::min(shape()) < 0 || std::ranges::fold_left(shape(), 1.0, times) > 0x1p60)
+    return Invalid("the shape (", absl::StrJoin(shape(), ", "), ") is over the limit");
   const auto converter = kConverters.find(layout_.type.empty() ? "" : layout_.type.substr(1));
-  if (converter == kConverters.end()) {
-    return Invalid("the array holds objects, text or records, not plain numbers");
-  }
+  if (converter == kConverters.end()) return absl::OkStatus();
   convert_ = converter->second;
   item_bytes_ = layout_.type.back() - '0';
-
-  if (layout_.shape.empty()) layout_.shape = {1};
-  if (layout_.shape.size() > 2 || rows() < 0) {
-    return Invalid("the shape is (", absl::StrJoin(layout_.shape, ", "),
-                   "); expected (rows, columns). Reshape it, and pass --envs N if it was",
-                   " (steps, N, columns)");
-  }
-  if (columns() < 1 || columns() > kMaxColumns) {
-    return Invalid("there are ", columns(), " columns; the limits are 1 and ", kMaxColumns);
-  }
+  if (columns() == 0) return absl::OkStatus();
   const int64_t stored_rows = (source_.size - layout_.offset) / item_bytes_ / columns();
   if (rows() > stored_rows) {
     return absl::DataLossError(
         absl::StrCat("the header promises ", rows(), " rows, but there are ", stored_rows));
   }
+  return absl::OkStatus();
+}
+
+absl::Status ArrayReader::CheckReadable() const {
+  if (layout_.type == "|O") {
+    return Invalid(
+        "the array holds pickled objects, not plain numbers. Save a dictionary's parts as arrays",
+        " of their own, named like observations/position, or pass it to empower.train in Python");
+  }
+  if (!is_numeric()) return Invalid("the array holds objects, text or records, not plain numbers");
+  if (columns() < 1 || columns() > kMaxColumns)
+    return Invalid("there are ", columns(), " columns; the limits are 1 and ", kMaxColumns);
   return absl::OkStatus();
 }
 
@@ -98,6 +143,7 @@ absl::StatusOr<std::string> ArrayReader::ReadItems(int64_t first, int64_t count)
 }
 
 absl::StatusOr<FloatRows> ArrayReader::Collect(int64_t first, int64_t count, Gaps gaps) const {
+  RETURN_IF_ERROR(CheckReadable());
   FloatRows collected(columns(), gaps, first);
   collected.Reserve(count);
   // In one block, all of a column-major array is read front to back.
@@ -134,6 +180,7 @@ absl::StatusOr<Matrix> ArrayReader::ReadAll(Gaps gaps) const {
 
 absl::StatusOr<std::vector<double>> ArrayReader::ReadColumn() const {
   if (columns() != 1) return Invalid(name_, ": expected one value a row, not ", columns());
+  RETURN_IF_ERROR(Within(name_, CheckReadable()));
   RETURN_IF_ERROR(CheckSize());
   ASSIGN_OR_RETURN(const std::string bytes, Within(name_, ReadItems(0, rows())));
   std::vector<double> values(rows());
@@ -151,6 +198,16 @@ absl::StatusOr<std::vector<int64_t>> ArrayReader::ReadLabels() const {
     labels.Add({value, std::string_view(bytes).substr(row * item_bytes_, item_bytes_)});
   }
   return labels.Take();
+}
+
+void MemoryArrays::AddCopy(const MemoryArray& array) {
+  const auto copy = std::make_shared<std::string>(array.bytes);
+  arrays_[array.key] = {array.layout, ByteSource::OfMemory(*copy, copy)};
+}
+
+absl::StatusOr<ArrayReader> MemoryArrays::OpenArray(const std::string& key) const {
+  const auto& [layout, source] = arrays_.at(key);
+  return ArrayReader::Open(layout, source, absl::StrCat(name_, ": ", key));
 }
 
 std::vector<float> ColumnOrNothing(const ArrayFile& file, const std::string& key, int64_t rows) {

@@ -11,6 +11,7 @@
 #include "lib/logs/jumps.h"
 #include "lib/logs/plausibility.h"
 #include "lib/logs/row_order.h"
+#include "lib/logs/step_sizes.h"
 
 namespace empower {
 namespace {
@@ -32,6 +33,25 @@ void DropPadding(Log& log) {
     log.starts[row] = log.starts[row] || row > before + 1;
   log.Keep(real);
   log.judgements.push_back(absl::StrCat(padding, " rows of zeros were dropped as padding"));
+}
+
+// Where sequences end with a flagged step, the observation after it may be the next episode's
+// first.
+void DropTrailingResets(Log& log, RowOrder& order) {
+  std::vector<int64_t> steps;
+  std::vector<bool> marked(log.rows());
+  for (int64_t row = 0; row + 1 < log.rows(); ++row) {
+    const bool flagged = (!log.terminals.empty() && log.terminals[row]) ||
+                         (!log.timeouts.empty() && log.timeouts[row]);
+    marked[row] = flagged || !log.SameId(row, row + 1);
+    if (flagged && (row + 2 == log.rows() || !log.SameId(row, row + 2))) steps.push_back(row);
+  }
+  if (steps.empty() || !StepSizes(log.observations, marked).AreResets(steps)) return;
+  std::vector<int64_t> kept = AllColumns(log.rows());
+  std::erase_if(kept, [&](int64_t row) { return std::ranges::binary_search(steps, row - 1); });
+  Pick(kept, order.restarts);
+  Pick(kept, order.gaps);
+  log.Keep(kept);
 }
 
 // Where no terminal is set, a column that is 1 but for a few zeros stands for them.
@@ -70,7 +90,8 @@ absl::StatusOr<Boundaries> FindBoundaries(Log& log, const DataOptions& options) 
     DropPadding(log);
     TakeMasks(log);
   }
-  ASSIGN_OR_RETURN(const RowOrder order, OrderRows(log, options));
+  ASSIGN_OR_RETURN(RowOrder order, OrderRows(log, options));
+  if (log.has_trailing_rows) DropTrailingResets(log, order);
   if (options.unbroken) {
     log.terminals = log.timeouts = log.starts = {};
   } else if (!log.has_next() && log.terminals.empty() && log.timeouts.empty() &&

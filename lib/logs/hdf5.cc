@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <highfive/highfive.hpp>
+#include <ranges>
 
 namespace empower {
 namespace {
@@ -81,7 +82,6 @@ class Hdf5File final : public ArrayFile {
   }
 
  private:
-  // ArrayReader reads whole rows only, and only of one or two dimensions.
   absl::StatusOr<ByteSource> SourceOf(const std::string& key, ArrayLayout& layout) const {
     // Large enough that reading by blocks of rows decompresses each chunk once.
     HighFive::DataSetAccessProps access;
@@ -89,17 +89,22 @@ class Hdf5File final : public ArrayFile {
     const HighFive::DataSet dataset = file_.getDataSet(key, access);
     const std::vector<size_t> shape = dataset.getDimensions();
     layout = {.type = NumpyType(dataset.getDataType()), .shape = {shape.begin(), shape.end()}};
-    const size_t row_bytes = dataset.getDataType().getSize() * (shape.size() == 2 ? shape[1] : 1);
     RETURN_IF_ERROR(CheckStored(dataset));
-    RETURN_IF_ERROR(CheckFilters(dataset));
-    const auto read = [=](int64_t offset, std::span<char> buffer) {
+    const size_t row_bytes = std::ranges::fold_left(
+        shape | std::views::drop(1), dataset.getDataType().getSize(), std::multiplies());
+    // HDF5 reads whole rows. An unknown filter matters only for an array that is read.
+    const auto read = [=, filters = CheckFilters(dataset)](int64_t offset, std::span<char> buffer) {
       if (shape.empty()) return Invalid("it is a single value, not an array");
+      if (!filters.ok() || buffer.empty()) return filters;
+      const size_t skipped = offset % row_bytes;
       std::vector<size_t> first(shape.size());
       std::vector<size_t> count = shape;
       first[0] = offset / row_bytes;
-      count[0] = buffer.size() / row_bytes;
+      count[0] = (skipped + buffer.size() + row_bytes - 1) / row_bytes;
       return Attempt([&] {
-        dataset.select(first, count).read_raw(buffer.data(), dataset.getDataType());
+        std::string rows(count[0] * row_bytes, '\0');
+        dataset.select(first, count).read_raw(rows.data(), dataset.getDataType());
+        rows.copy(buffer.data(), buffer.size(), skipped);
         return absl::OkStatus();
       });
     };

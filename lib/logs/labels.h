@@ -3,6 +3,7 @@
 #include <absl/container/btree_map.h>
 
 #include <cstdint>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,10 @@ class Labels {
     labels_.push_back(numbers_.try_emplace(id, std::ssize(numbers_)).first->second);
   }
 
+  void RepeatLast() { labels_.push_back(labels_.back()); }
+
+  // The different ones, by label.
+  std::vector<Id> Ids() const { return {std::from_range, std::views::keys(numbers_)}; }
   // One for each id that was added.
   std::vector<int64_t> Take() {
     std::vector<int64_t> ranks(numbers_.size());

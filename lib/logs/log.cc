@@ -1,19 +1,15 @@
 #include "lib/logs/log.h"
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
 
 #include <cmath>
 #include <utility>
 
+#include "lib/logs/labels.h"
+
 namespace empower {
 namespace {
-
-template <typename T>
-void Pick(const std::vector<int64_t>& order, std::vector<T>& values) {
-  if (values.empty()) return;
-  const std::vector<T> before = std::exchange(values, {});
-  for (const int64_t row : order) values.push_back(before[row]);
-}
 
 void Pick(const std::vector<int64_t>& order, Matrix& matrix) {
   if (matrix.rows() == 0) return;
@@ -25,7 +21,21 @@ void Pick(const std::vector<int64_t>& order, Matrix& matrix) {
 }  // namespace
 
 std::string Log::Where(int64_t row) const {
-  return absl::StrCat(has_lines ? "line " : "row ", places[row]);
+  return absl::StrCat(has_lines ? "line " : "row ", places[row],
+                      files.empty() ? "" : " of " + file_names[files[row]]);
+}
+
+void Log::DivideEpisodes(const std::vector<int64_t>& parts) {
+  Labels<std::pair<int64_t, int64_t>> labels;
+  for (size_t row = 0; row < parts.size(); ++row)
+    labels.Add({parts[row], episodes.empty() ? 0 : episodes[row]});
+  episodes = labels.Take();
+}
+
+void Log::NoteLeftOut(const std::vector<std::string>& names) {
+  if (!names.empty())
+    judgements.push_back("left out, as images or not vectors of numbers: " +
+                         absl::StrJoin(names, ", "));
 }
 
 bool Log::LeadsOn(int64_t row, int64_t lag) const {
@@ -38,7 +48,7 @@ bool Log::LeadsOn(int64_t row, int64_t lag) const {
 void Log::Keep(const std::vector<int64_t>& order) {
   [&](auto&... members) { (Pick(order, members), ...); }(
       observations, actions, next_observations, terminals, timeouts, starts, episodes, clock.values,
-      rewards, successes, masks, places);
+      rewards, successes, masks, places, files);
 }
 
 std::vector<int64_t> MarkedRows(const std::vector<bool>& marks, int64_t shift) {

@@ -7,7 +7,6 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <iostream>
 #include <memory>
 #include <optional>
 
@@ -81,7 +80,7 @@ absl::StatusOr<fs::path> FetchOgbenchFile(const std::string& variant, const std:
   const std::string site =
       Variable("EMPOWER_OGBENCH_URL", "https://rail.eecs.berkeley.edu/datasets/ogbench");
   const std::string url = absl::StrCat(absl::StripSuffix(site, "/"), "/", name, ".npz");
-  std::cerr << "Downloading " << url << " to " << folder.string() << '\n';
+  Tell(absl::StrCat("Downloading ", url, " to ", folder.string()));
   RETURN_IF_ERROR(Within("cannot download " + url, PublishFile(path, [&](const fs::path& aside) {
                            return Download(url, aside, stop);
                          })));

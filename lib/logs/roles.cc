@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "lib/base/names.h"
+#include "lib/data/float_rows.h"
 
 namespace empower {
 namespace {
@@ -50,6 +51,10 @@ absl::StatusOr<std::vector<int64_t>> Match(std::string_view item,
   if (RE2::FullMatch(item, R"((\d+))", &first)) {
     last = first;
   } else if (!RE2::FullMatch(item, R"((\d+)-(\d+))", &first, &last) || last < first) {
+    for (const char* inside : {"[*", ".*"}) {
+      if (item.ends_with('*')) break;
+      if (auto parts = Match(absl::StrCat(item, inside), names); parts.ok()) return parts;
+    }
     if (std::ranges::all_of(names, &std::string::empty)) {
       return Invalid("'", item, "' is not a column number, and these columns have no names");
     }
@@ -140,6 +145,21 @@ absl::StatusOr<std::vector<int64_t>> ParseColumns(std::string_view list,
     }
   }
   return columns;
+}
+
+bool IsImage(std::string_view name, std::span<const int64_t> shape) {
+  static const LazyRE2 kPicture = {"(?i)image|pixels|rgb"};
+  const double values = std::ranges::fold_left(shape, 1.0, std::multiplies<double>());
+  return shape.size() >= 3 || values > kMaxColumns ||
+         (shape.size() == 2 && std::ranges::min(shape) >= 16) ||
+         (values >= 256 && RE2::PartialMatch(name, *kPicture));
+}
+
+std::vector<std::string> CellNames(const std::string& name, int64_t cells) {
+  if (cells == 1) return {name};
+  std::vector<std::string> names(cells);
+  for (int64_t i = 0; i < cells; ++i) names[i] = absl::StrCat(name, "[", i, "]");
+  return names;
 }
 
 }  // namespace empower

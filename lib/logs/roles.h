@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,8 +36,15 @@ Role RoleOfArray(std::string_view name, Rules rules = Rules::kCurrent);
 Role RoleOfColumn(std::string_view name, Rules rules = Rules::kCurrent);
 
 // Parses a list such as "x,y", "0,1", "2-5" or "vel_*" into indices of `names`, which may be empty
-// strings. Names match whatever their case, and come before numbers.
+// strings. Names match whatever their case, and come before numbers. A vector's or a record's name
+// stands for all of its columns.
 absl::StatusOr<std::vector<int64_t>> ParseColumns(std::string_view list,
                                                   const std::vector<std::string>& names);
+
+// Whether a value of this name and shape is a picture, or as large as one.
+bool IsImage(std::string_view name, std::span<const int64_t> shape);
+
+// "name[0]", "name[1]" and so on, or just the name for a single cell.
+std::vector<std::string> CellNames(const std::string& name, int64_t cells);
 
 }  // namespace empower

@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "lib/base/statistics.h"
-#include "lib/logs/labels.h"
 #include "lib/logs/step_sizes.h"
 
 namespace empower {
@@ -71,10 +70,9 @@ absl::StatusOr<int64_t> CountEnvs(const Log& log) {
 
 // Makes a row's turn part of its id.
 void LabelTurns(Log& log, int64_t envs) {
-  Labels<std::pair<int64_t, int64_t>> labels;
-  for (int64_t row = 0; row < log.rows(); ++row)
-    labels.Add({row % envs, log.episodes.empty() ? 0 : log.episodes[row]});
-  log.episodes = labels.Take();
+  std::vector<int64_t> turns = AllColumns(log.rows());
+  for (int64_t& turn : turns) turn %= envs;
+  log.DivideEpisodes(turns);
   log.judgements.push_back(absl::StrCat("rows of ", envs, " environments took turns"));
 }
 
@@ -259,12 +257,13 @@ bool GroupInterleaved(Log& log) {
 
 absl::StatusOr<RowOrder> OrderRows(Log& log, const DataOptions& options) {
   RETURN_IF_ERROR(CheckClock(log));
-  ASSIGN_OR_RETURN(const int64_t envs, options.envs > 0 ? options.envs : CountEnvs(log));
+  const int64_t given = log.was_stacked ? 1 : options.envs;
+  ASSIGN_OR_RETURN(const int64_t envs, given > 0 ? given : CountEnvs(log));
   if (envs > 1) LabelTurns(log, envs);
 
   Order order = AllColumns(log.rows());
   const bool grouped = Group(log, order);
-  if (grouped && envs == 1)
+  if (grouped && envs == 1 && !log.was_stacked)
     log.judgements.emplace_back(
         "rows of different episodes were interleaved, and were grouped by id");
   if (!log.clock.values.empty()) {

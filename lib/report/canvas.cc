@@ -1,16 +1,35 @@
 #include "lib/report/canvas.h"
 
 #include <absl/log/absl_check.h>
+#include <cairo/cairo-ft.h>
 
 #include <cmath>
 #include <numbers>
+#include <string_view>
 
 namespace empower {
+
+std::string_view FontFile();
+
 namespace {
 
 constexpr double kPixelsPerPoint = 2;
 
 int Pixels(double points) { return static_cast<int>(std::lround(points * kPixelsPerPoint)); }
+
+// Embedded, so that pictures need no fonts on the machine. It lasts as long as the process.
+cairo_font_face_t* Font() {
+  static cairo_font_face_t* const kFont = [] {
+    FT_Library library = nullptr;
+    FT_Face face = nullptr;
+    ABSL_CHECK_EQ(FT_Init_FreeType(&library), 0);
+    ABSL_CHECK_EQ(FT_New_Memory_Face(library, reinterpret_cast<const FT_Byte*>(FontFile().data()),
+                                     std::ssize(FontFile()), 0, &face),
+                  0);
+    return cairo_ft_font_face_create_for_ft_face(face, FT_LOAD_NO_HINTING);
+  }();
+  return kFont;
+}
 
 }  // namespace
 
@@ -19,7 +38,7 @@ Canvas::Canvas(double width, double height)
                cairo_surface_destroy),
       pen_(cairo_create(surface_.get()), cairo_destroy) {
   cairo_scale(pen_.get(), kPixelsPerPoint, kPixelsPerPoint);
-  cairo_select_font_face(pen_.get(), "Ubuntu", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+  cairo_set_font_face(pen_.get(), Font());
   cairo_set_line_join(pen_.get(), CAIRO_LINE_JOIN_ROUND);
   cairo_paint(Pen(Colour::FromHex(0xffffff)));
 }

@@ -121,15 +121,17 @@ void DrawBand(const Plot& plot, const MethodRecord& method, Colour colour) {
   if (method.runs.size() > 1) plot.canvas.FillPolygon(outline, colour);
 }
 
-}  // namespace
+constexpr double kScaleRoom = 84;  // Right of a map.
 
-std::string DrawMap(const EmpowermentMap& map, const std::string& title) {
-  const bool has_floor = !map.plan.cells.empty();
-  const Box frame = has_floor ? FloorFrame(map.plan, kMargin, 480) : FrameAt(kMargin, 480, 480);
-  Canvas canvas(frame.high.x + 84, frame.high.y + kMargin.y);
+Box MapFrame(const EmpowermentMap& map) {
+  return map.plan.cells.empty() ? FrameAt(kMargin, 480, 480) : FloorFrame(map.plan, kMargin, 480);
+}
+
+Plot PlotMap(Canvas& canvas, const EmpowermentMap& map, const std::string& title) {
+  const Box frame = MapFrame(map);
   const Plot plot{.canvas = canvas,
                   .frame = frame,
-                  .data = has_floor ? map.plan.bounds : BoundsOf(map.positions)};
+                  .data = map.plan.cells.empty() ? BoundsOf(map.positions) : map.plan.bounds};
   constexpr double kBinPoints = 7.5;
   const Point size{.x = plot.data.width() * kBinPoints / frame.width(),
                    .y = plot.data.height() * kBinPoints / frame.height()};
@@ -141,6 +143,47 @@ std::string DrawMap(const EmpowermentMap& map, const std::string& title) {
   plot.Title(title);
   DrawColourScale(canvas, FrameAt({.x = frame.high.x + 20, .y = frame.low.y}, 16, frame.height()),
                   low, high);
+  return plot;
+}
+
+void PlotSkills(const Plot& plot, const FloorPlan& plan, const std::vector<Path>& paths,
+                double longest_step) {
+  plot.Floor(plan, kInk);
+  for (double skill = 0; const Path& path : paths)
+    plot.Trail(path, Hue(skill++ / static_cast<double>(paths.size())), 0.7, longest_step);
+}
+
+}  // namespace
+
+std::string DrawMap(const EmpowermentMap& map, const std::string& title) {
+  const Box frame = MapFrame(map);
+  Canvas canvas(frame.high.x + kScaleRoom, frame.high.y + kMargin.y);
+  PlotMap(canvas, map, title);
+  return canvas.ToPng();
+}
+
+std::string DrawSkillsBesideMap(const EmpowermentMap& map,
+                                const std::vector<CellRollouts>& rollouts) {
+  const Box frame = MapFrame(map);
+  const double side = std::ceil(std::sqrt(static_cast<double>(rollouts.size())));
+  const double pitch = (frame.height() + kMargin.y + 20) / side;
+  Canvas canvas(frame.high.x + kScaleRoom + (side * pitch), frame.high.y + kMargin.y);
+  const Plot whole = PlotMap(canvas, map, "Empowerment, and where the skills started");
+  for (const auto [i, start] : std::views::enumerate(rollouts)) {
+    const auto index = static_cast<double>(i);
+    const Point corner{.x = frame.high.x + kScaleRoom + (std::fmod(index, side) * pitch),
+                       .y = kMargin.y + (std::floor(index / side) * pitch)};
+    const Plot panel{
+        .canvas = canvas, .frame = FrameAt(corner, pitch - 12, pitch - 28), .data = whole.data};
+    panel.Fill(panel.data, Colour::FromHex(0xf2f4f7));
+    PlotSkills(panel, map.plan, start.paths, /*longest_step=*/0.4);
+    panel.Title(
+        absl::StrFormat("%d:  Ê %.2f, measured %.2f", i + 1, start.estimated, start.measured),
+        std::min(11.0, 33 / side));
+    canvas.Disc(panel.ToFrame(start.paths[0][0]), 3, kInk);
+    canvas.Disc(whole.ToFrame(start.paths[0][0]), 8, Colour::FromHex(0xffffff));
+    canvas.Text(whole.ToFrame(start.paths[0][0]), absl::StrCat(i + 1), 0.5, 11);
+  }
   return canvas.ToPng();
 }
 
@@ -157,11 +200,7 @@ std::string DrawSkills(const FloorPlan& plan, const std::vector<CellRollouts>& r
                        .y = 30 + (std::floor(index / columns) * pitch.y)};
     const Plot plot{
         .canvas = canvas, .frame = FloorFrame(plan, corner, panel.height()), .data = plan.bounds};
-    plot.Floor(plan, kInk);
-    const std::vector<Path>& paths = rollouts[cell].paths;
-    for (double skill = 0; const Path& path : paths) {
-      plot.Trail(path, Hue(skill++ / static_cast<double>(paths.size())), 0.7);
-    }
+    PlotSkills(plot, plan, rollouts[cell].paths, Plot::kLongestStep);
     canvas.Disc(plot.ToFrame(plan.cells[cell].box.centre()), 2.5, kInk);
     plot.Title(absl::StrFormat("%s  Ê %.2f, measured %.2f", plan.cells[cell].name,
                                rollouts[cell].estimated, rollouts[cell].measured),

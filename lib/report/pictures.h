@@ -17,6 +17,10 @@ std::string DrawMap(const EmpowermentMap& map, const std::string& title);
 // One small panel for each cell, with the paths of all skills from there.
 std::string DrawSkills(const FloorPlan& plan, const std::vector<CellRollouts>& rollouts);
 
+// The map, which must cover the paths, and such a panel for each start. No path may be empty.
+std::string DrawSkillsBesideMap(const EmpowermentMap& map,
+                                const std::vector<CellRollouts>& rollouts);
+
 // `curve` holds environment steps and success rates, and is not empty.
 std::string DrawSuccessCurve(const Path& curve);
 

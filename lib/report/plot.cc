@@ -68,8 +68,10 @@ void Plot::Line(const Path& path, Colour colour, double width) const {
   canvas.Line(points, colour, width);
 }
 
-void Plot::Trail(const Path& path, Colour colour, double width) const {
-  const auto joined = [&](Point a, Point b) { return Length(a - b) <= data.width() / 20; };
+void Plot::Trail(const Path& path, Colour colour, double width, double longest_step) const {
+  const auto joined = [&](Point a, Point b) {
+    return Length(ToFrame(a) - ToFrame(b)) <= longest_step * frame.width();
+  };
   for (const auto part : std::views::chunk_by(path, joined))
     Line({std::from_range, part}, colour, width);
 }

@@ -31,8 +31,11 @@ struct Plot {
   Point ToFrame(Point point) const;
   void Fill(Box box, Colour colour) const;
   void Line(const Path& path, Colour colour, double width) const;
-  // Line for an agent's positions: it is broken where the agent jumps.
-  void Trail(const Path& path, Colour colour, double width) const;
+  // Line for an agent's positions: it is broken where the agent jumps by over `longest_step` of the
+  // frame's width.
+  static constexpr double kLongestStep = 0.05;
+  void Trail(const Path& path, Colour colour, double width,
+             double longest_step = kLongestStep) const;
 
   void Title(const std::string& text, double size = 14) const;
   // Needs 50 points of room on the left and 42 below.

@@ -1,5 +1,6 @@
 #include "services/estimator/handler.h"
 
+#include "lib/base/digest.h"
 #include "lib/base/threads.h"
 #include "services/rpc/repeated.h"
 
@@ -26,9 +27,7 @@ absl::StatusOr<Matrix> Unpack(const v1::PackedStates& packed, int64_t width) {
     return Invalid("packed_states has ", bytes.size(), " bytes, not a multiple of ", row_bytes);
   }
   RETURN_IF_ERROR(CheckCount(static_cast<int64_t>(bytes.size() / row_bytes)));
-  Matrix states{.columns = width, .values = std::vector<float>(bytes.size() / sizeof(float))};
-  bytes.copy(reinterpret_cast<char*>(states.values.data()), bytes.size());
-  return states;
+  return Matrix{.columns = width, .values = FloatsOf(bytes)};
 }
 
 template <typename Request>
@@ -45,6 +44,19 @@ absl::StatusOr<Matrix> StatesOf(const Request& request, const Model& model) {
     states.Append(state.values());
   }
   return states;
+}
+
+absl::Status AddActions(const absl::StatusOr<Matrix>& actions, const Model& model, auto& response) {
+  RETURN_IF_ERROR(actions.status());
+  const std::vector<std::string>& names = model.info().action_names;
+  for (int64_t row = 0; row < actions->rows(); ++row) {
+    v1::Action& action = *response.add_actions();
+    AppendTo(action.mutable_values(), actions->Row(row));
+    if (const float number = actions->Row(row)[0];
+        number >= 0 && number < static_cast<float>(names.size()))
+      action.set_name(names[static_cast<size_t>(number)]);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -103,28 +115,54 @@ grpc::Status EstimatorHandler::StreamQuery(
       [&](const auto& request, auto& response) { return Score(*context, request, response); });
 }
 
+grpc::Status EstimatorHandler::WithStates(const std::string& method, const auto& request,
+                                          auto& response, const auto& answer) {
+  return calls_.Unary(method, [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
+    ASSIGN_OR_RETURN(const Matrix states, StatesOf(request, *model));
+    ASSIGN_OR_RETURN(const QueryQueue::Place place, queue_.Admit(states.rows()));
+    response.set_model_id(model->id());
+    return answer(*model, states);
+  });
+}
+
 grpc::Status EstimatorHandler::GetSkillActions(grpc::ServerContext* /*context*/,
                                                const v1::GetSkillActionsRequest* request,
                                                v1::GetSkillActionsResponse* response) {
-  return calls_.Unary("GetSkillActions", [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, Current());
-    ASSIGN_OR_RETURN(const Matrix states, StatesOf(*request, *model));
-    ASSIGN_OR_RETURN(const QueryQueue::Place place, queue_.Admit(states.rows()));
-    std::vector<int64_t> skills(request->skills().begin(), request->skills().end());
-    if (skills.size() == 1) skills.assign(states.rows(), request->skills(0));
-    ASSIGN_OR_RETURN(const Matrix actions, model->SkillActions(states, skills));
-    const std::vector<std::string>& names = model->info().action_names;
-    for (int64_t row = 0; row < actions.rows(); ++row) {
-      v1::Action& action = *response->add_actions();
-      AppendTo(action.mutable_values(), actions.Row(row));
-      if (const float number = actions.Row(row)[0];
-          number >= 0 && number < static_cast<float>(names.size())) {
-        action.set_name(names[static_cast<size_t>(number)]);
-      }
-    }
-    response->set_model_id(model->id());
-    return absl::OkStatus();
-  });
+  return WithStates(
+      "GetSkillActions", *request, *response, [&](const Model& model, const Matrix& states) {
+        std::vector<int64_t> skills(request->skills().begin(), request->skills().end());
+        if (skills.size() == 1) skills.assign(states.rows(), request->skills(0));
+        return AddActions(model.SkillActions(states, skills), model, *response);
+      });
+}
+
+grpc::Status EstimatorHandler::QueryAfterActions(grpc::ServerContext* /*context*/,
+                                                 const v1::QueryAfterActionsRequest* request,
+                                                 v1::QueryAfterActionsResponse* response) {
+  return WithStates("QueryAfterActions", *request, *response,
+                    [&](const Model& model, const Matrix& states) -> absl::Status {
+                      Matrix actions{.columns = model.info().action_size};
+                      for (const v1::Action& action : request->actions()) {
+                        if (action.values_size() != actions.columns)
+                          return Invalid("actions[", actions.rows(), "] has ", action.values_size(),
+                                         " values; this model takes ", actions.columns);
+                        actions.Append(action.values());
+                      }
+                      ASSIGN_OR_RETURN(const std::vector<float> values,
+                                       model.EmpowermentAfter(states, actions));
+                      AppendTo(response->mutable_empowerment(), values);
+                      return absl::OkStatus();
+                    });
+}
+
+grpc::Status EstimatorHandler::GetBestActions(grpc::ServerContext* /*context*/,
+                                              const v1::GetBestActionsRequest* request,
+                                              v1::GetBestActionsResponse* response) {
+  return WithStates("GetBestActions", *request, *response,
+                    [&](const Model& model, const Matrix& states) {
+                      return AddActions(model.BestActions(states), model, *response);
+                    });
 }
 
 grpc::Status EstimatorHandler::GetModelInfo(grpc::ServerContext* /*context*/,

@@ -24,6 +24,12 @@ class EstimatorHandler final : public v1::EstimatorService::Service {
   grpc::Status GetSkillActions(grpc::ServerContext* context,
                                const v1::GetSkillActionsRequest* request,
                                v1::GetSkillActionsResponse* response) override;
+  grpc::Status QueryAfterActions(grpc::ServerContext* context,
+                                 const v1::QueryAfterActionsRequest* request,
+                                 v1::QueryAfterActionsResponse* response) override;
+  grpc::Status GetBestActions(grpc::ServerContext* context,
+                              const v1::GetBestActionsRequest* request,
+                              v1::GetBestActionsResponse* response) override;
   grpc::Status GetModelInfo(grpc::ServerContext* context, const v1::GetModelInfoRequest* request,
                             v1::GetModelInfoResponse* response) override;
 
@@ -32,6 +38,10 @@ class EstimatorHandler final : public v1::EstimatorService::Service {
  private:
   // For Query and StreamQuery, whose messages are alike.
   absl::Status Score(const grpc::ServerContext& context, const auto& request, auto& response);
+  // For the calls about actions. `answer` takes the model and the states, within the queue's
+  // limits.
+  grpc::Status WithStates(const std::string& method, const auto& request, auto& response,
+                          const auto& answer);
   absl::StatusOr<std::shared_ptr<const Model>> Current() const;
 
   Calls calls_;

@@ -4,6 +4,7 @@
 #include "lib/logs/load.h"
 #include "lib/logs/npy.h"
 #include "lib/logs/npz.h"
+#include "lib/logs/states.h"
 #include "tests/support/testing.h"
 #include "tests/support/toys.h"
 
@@ -23,7 +24,7 @@ def save(writer=np.savez_compressed, **changes):
 absl::StatusOr<Dataset> LoadAfter(const std::string& python) {
   const Scratch scratch;
   scratch.Python(kArrays + python);
-  return LoadDataset(scratch / "d.npz");
+  return LoadDataset({scratch / "d.npz"});
 }
 
 TEST(DatasetTest, ReadsWhatNumpyWrites) {
@@ -67,13 +68,13 @@ assert d['terminals'].dtype == bool and d['terminals'].tolist() == [0, 0, 1, 0, 
 assert (d['qpos'] == d['actions']).all()
 np.savez('again.npz', **d)
 )");
-  EXPECT_EQ(Must(LoadDataset(scratch / "again.npz")).Id(), data.Id());
+  EXPECT_EQ(Must(LoadDataset({scratch / "again.npz"})).Id(), data.Id());
 }
 
 TEST(DatasetTest, StatesAreReadInBlocks) {
   const Scratch scratch;
   scratch.Python("np.save('s.npy', np.arange(10.).reshape(5, 2))");
-  const StateStream read = Must(OpenStates(scratch / "s.npy", {"", ""}));
+  const StateStream read = Must(OpenStates({scratch / "s.npy"}, {"", ""}));
   EXPECT_EQ(Must(read(4)).rows(), 4);
   EXPECT_THAT(Must(read(4)).values, ElementsAre(8, 9));
   EXPECT_EQ(Must(read(4)).rows(), 0);
@@ -82,7 +83,7 @@ TEST(DatasetTest, StatesAreReadInBlocks) {
 TEST(DatasetTest, AnOversizedHeaderIsRefusedBeforeAllocating) {
   const Scratch scratch;
   Must(WriteFile(scratch / "s.npy", NpyHeader("<f4", {int64_t{1} << 60, 29})));
-  EXPECT_THAT(Outcome(OpenStates(scratch / "s.npy", {""})), HasSubstr("rows, but there are 0"));
+  EXPECT_THAT(Outcome(OpenStates({scratch / "s.npy"}, {""})), HasSubstr("rows, but there are 0"));
 }
 
 TEST(MomentsTest, SurviveALargeOffsetAndSeeConstantColumns) {

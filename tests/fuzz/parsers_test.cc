@@ -129,7 +129,7 @@ TEST(FuzzTest, Csv) {
       "2,0,3,1,0.3,0\n2,1,3.3,1,0.2,1\n",
       1000, [&](const std::string& text) {
         std::ofstream(scratch / "d.csv", std::ios::binary) << text;
-        return LoadDataset(scratch / "d.csv", {}, {}).status();
+        return LoadDataset({scratch / "d.csv"}, {}, {}).status();
       });
 }
 

@@ -58,6 +58,7 @@ TEST_F(FuzzRequestsTest, Estimator) {
                                    R"(packed_states {width: 2 values: "0000111122223333"})"}) {
     FuzzUnary(states, handler, &EstimatorHandler::Query);
     FuzzUnary(states + " skills: [0, 1]", handler, &EstimatorHandler::GetSkillActions);
+    FuzzUnary(states, handler, &EstimatorHandler::GetBestActions);
   }
 }
 

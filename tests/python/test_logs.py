@@ -193,9 +193,9 @@ REFUSED = {
     ),
     "there are no rows": lambda p, w: written(p / "d.csv", b"x,y,action,done\n"),
     "compression 'lzf'": lzf,
-    'in the format "arrow"': arrow_folder,
+    "a Minari dataset with no episodes": arrow_folder,
     "compressed with gzip": lambda p, w: written(p / "d.csv.gz", gzip.compress(b"x,action")),
-    "is Parquet": lambda p, w: written(p / "d.parquet", b"PAR1"),
+    "d.parquet: cannot read it as Parquet": lambda p, w: written(p / "d.parquet", b"PAR1"),
     "is a Python pickle": lambda p, w: written(p / "d.npz", pickle.dumps(w, 4)),
     "is HDF5; rename it": lambda p, w: hdf5(p, **w).rename(p / "d.npz"),
 }

@@ -31,7 +31,7 @@ assert open('demo/map.png', 'rb').read() in pictures
 
 TEST_F(CommandsTest, ScorePrintsWhatTheModelComputes) {
   MakeDataAndModel();
-  const Matrix states = Must(LoadDataset(scratch_ / "data.npz")).observations;
+  const Matrix states = Must(LoadDataset({scratch_ / "data.npz"})).observations;
   const Model model = Must(Model::Load(scratch_ / "model.safetensors"));
   Must(
       WriteFile(scratch_ / "expected.npy", EncodeNpy({.values = Must(model.Empowerment(states))})));

@@ -10,6 +10,7 @@
 #include "core/estimator/cells/cell_graph.h"
 #include "core/estimator/cells/state_table.h"
 #include "core/estimator/cells/step_counts.h"
+#include "core/estimator/lookahead.h"
 #include "lib/base/threads.h"
 
 namespace empower {
@@ -86,14 +87,28 @@ at::Tensor FuturesOf(const at::Tensor& best, const Edges& edges, int64_t choices
   return futures;
 }
 
+// E[Ê(s′) | s, a] − Ê(s) as [S, choices], for `values` [S].
+at::Tensor GainsOf(const at::Tensor& values, const Edges& edges, int64_t choices) {
+  const at::Tensor changes =
+      values.index_select(0, edges.next) - values.index_select(0, edges.state);
+  return at::full({values.size(0) * choices}, kUntried)
+      .index_fill_(0, edges.option, 0)
+      .index_add_(0, edges.option, edges.chance * changes)
+      .view({-1, choices});
+}
+
 class SolvedTable final : public EstimateTrainer {
  public:
-  SolvedTable(StateTable table, Verdict verdict) : table_(std::move(table)), verdict_(verdict) {}
+  SolvedTable(StateTable table, at::Tensor gains, Verdict verdict)
+      : table_(std::move(table)), gains_(std::move(gains)), verdict_(verdict) {}
 
   void Update(int64_t /*number*/, TrainingThreads& /*threads*/) override {}
   Losses LastLosses() const override { return {}; }
   const Estimate& estimate() const override { return table_; }
   Verdict Judge() const override { return verdict_; }
+  std::shared_ptr<Lookahead> ExactLookahead() const override {
+    return TableLookahead(table_, gains_);
+  }
   NamedTensors Tensors() const override {
     NamedTensors tensors;
     table_.Name(tensors);
@@ -102,6 +117,7 @@ class SolvedTable final : public EstimateTrainer {
 
  private:
   StateTable table_;
+  at::Tensor gains_;
   Verdict verdict_;
 };
 
@@ -149,9 +165,11 @@ absl::StatusOr<std::unique_ptr<EstimateTrainer>> SolveTable(const Dataset& data,
     futures = FuturesOf(best, edges, choices, shares, settings.discount, stop);
   });
   RETURN_IF_ERROR(CheckNotStopped(stop));
-  table.values = Information(futures.clamp_min_(0)).slice(0, 0, states);
+  const at::Tensor values = Information(futures.clamp_min_(0));
+  table.values = values.slice(0, 0, states);
   table.chosen = best.slice(0, 0, states).to(at::kFloat);
-  return std::make_unique<SolvedTable>(std::move(table), verdict);
+  return std::make_unique<SolvedTable>(
+      std::move(table), GainsOf(values, edges, choices).slice(0, 0, states), verdict);
 }
 
 }  // namespace empower

@@ -17,7 +17,7 @@ import numpy as np
 
 from empower._episode import Episode, Watched
 from empower._wire import WORTH_RETRYING, Link, Method
-from empower.client import EmpowerError
+from empower.estimator import EmpowerError
 from empower.policy import Policy
 
 _CHUNK_STEPS = 100

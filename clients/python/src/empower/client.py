@@ -4,63 +4,25 @@ import queue
 import random
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import grpc
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from empower._wire import WORTH_RETRYING, Link, Method
+from empower.estimator import EmpowerError, Estimator, Floats, ModelInfo, Scores, States
 
 _CHUNK_STATES = 8192
 _CHUNK_VALUES = 1 << 21
 
 
-class EmpowerError(RuntimeError):
-    """The server could not be reached, or failed. `code` is gRPC's status code."""
+class Client(Estimator):
+    """A connection to an estimator.
 
-    def __init__(self, message: str, code: grpc.StatusCode | None = None) -> None:
-        super().__init__(message)
-        self.code = code
-
-
-@dataclass(frozen=True)
-class Scores:
-    """Both arrays have the shape of the states without their last axis."""
-
-    empowerment: NDArray[np.float32]
-    """In nats."""
-    out_of_distribution: NDArray[np.bool_]
-    """Where the training data has nothing near a state, so that its value means little."""
-    model_id: str
-
-
-@dataclass(frozen=True)
-class ModelInfo:
-    model_id: str
-    observation_size: int
-    action_size: int
-    skills: int
-    mean_empowerment: float
-    observation_low: NDArray[np.float32]
-    observation_high: NDArray[np.float32]
-    observation_names: tuple[str, ...]
-    discrete_actions: bool = False
-    """Whether skills choose among the few different actions of the training data."""
-    action_names: tuple[str, ...] = ()
-    """By number, if the training data's actions were names."""
-    warning: str = ""
-    """Why the model should not be trusted. Empty if its verdict is good."""
-
-
-class Client:
-    """A connection to an estimator. Thread-safe, and can be pickled to another process.
-
-    States are raw observations of shape (..., observation size), in any number. Bad ones raise
-    ValueError. While the server is absent, loading or full, a request is tried again for up to
-    `timeout` seconds, and then raises EmpowerError.
+    While the server is absent, loading or full, a request is tried again for up to `timeout`
+    seconds, and then raises EmpowerError.
 
     `secrets` is a folder with the server's ca.crt and query.token, if it uses TLS. Calls are spread
     over all the addresses that its name has.
@@ -79,6 +41,8 @@ class Client:
         self._query = Method(self._link, "Query")
         self._stream = Method(self._link, "StreamQuery")
         self._actions = Method(self._link, "GetSkillActions")
+        self._after = Method(self._link, "QueryAfterActions")
+        self._best = Method(self._link, "GetBestActions")
         self._info = Method(self._link, "GetModelInfo")
 
     def info(self) -> ModelInfo:
@@ -97,30 +61,11 @@ class Client:
             warning=reply.warning,
         )
 
-    def empowerment(self, states: ArrayLike) -> NDArray[np.float32]:
-        """Ê of each state, in nats."""
-        return self.query(states).empowerment
-
-    def query(self, states: ArrayLike) -> Scores:
-        """Ê of each state, and which of them are far outside the training data."""
-        rows, shape = _as_rows(states)
+    def query(self, states: States) -> Scores:
+        rows, shape = self._rows(states)
         return _as_scores(self._call_in_chunks(self._query, rows, lambda _: {}), shape)
 
-    def skill_actions(self, states: ArrayLike, skills: ArrayLike) -> NDArray[np.float32]:
-        """The actions π(s, z), in the data's units. States and skill numbers broadcast."""
-        rows, shape = _as_rows(states)
-        if not np.issubdtype(np.asarray(skills).dtype, np.integer):
-            raise ValueError("skills must be whole numbers")
-        index, chosen = np.broadcast_arrays(np.arange(len(rows)).reshape(shape), skills)
-        flat = chosen.ravel()
-        replies = self._call_in_chunks(
-            self._actions, rows[index.ravel()], lambda part: {"skills": flat[part].tolist()}
-        )
-        actions = [list(action.values) for reply in replies for action in reply.actions]
-        size = len(actions[0]) if actions else self.info().action_size
-        return np.array(actions, np.float32).reshape(*index.shape, size)
-
-    def stream(self, batches: Iterable[ArrayLike]) -> Iterator[Scores]:
+    def stream(self, batches: Iterable[States]) -> Iterator[Scores]:
         """Scores each batch, of up to 65,536 states, over one call.
 
         A batch is drawn only after the previous result was taken, so it may depend on it. Once the
@@ -131,7 +76,7 @@ class Client:
         replies = self._stream.call(iter(requests.get, None))
         try:
             for states in batches:
-                rows, shape = _as_rows(states)
+                rows, shape = self._rows(states)
                 requests.put(self._stream.request(packed_states=_packed(rows)))
                 yield _as_scores([next(replies)], shape)
         except grpc.RpcError as error:
@@ -143,14 +88,27 @@ class Client:
     def close(self) -> None:
         self._link.close()
 
-    def __enter__(self) -> "Client":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Client, (self.address, self.timeout, self.secrets)
+
+    def _skill_actions(self, rows: Floats, skills: NDArray[np.integer[Any]]) -> Floats:
+        return self._actions_in(
+            self._call_in_chunks(self._actions, rows, lambda p: {"skills": skills[p].tolist()})
+        )
+
+    def _empowerment_after(self, rows: Floats, actions: Floats) -> Floats:
+        replies = self._call_in_chunks(
+            self._after, rows, lambda p: {"actions": [{"values": a} for a in actions[p].tolist()]}
+        )
+        return np.concatenate([np.array(reply.empowerment, np.float32) for reply in replies])
+
+    def _best_actions(self, rows: Floats) -> Floats:
+        return self._actions_in(self._call_in_chunks(self._best, rows, lambda _: {}))
+
+    def _actions_in(self, replies: list[Any]) -> Floats:
+        actions = [list(action.values) for reply in replies for action in reply.actions]
+        size = len(actions[0]) if actions else self.info().action_size
+        return np.array(actions, np.float32).reshape(-1, size)
 
     def _call_in_chunks(
         self, method: Method, rows: NDArray[np.float32], fields: Callable[[slice], dict[str, Any]]
@@ -186,20 +144,6 @@ class Client:
             return ValueError(error.details())
         message = f"the estimator at {self.address}: {error.code().name}: {error.details()}"
         return EmpowerError(message, error.code())
-
-
-def _as_rows(states: ArrayLike) -> tuple[NDArray[np.float32], tuple[int, ...]]:
-    """The states as a matrix, and their shape without the last axis."""
-    with np.errstate(over="ignore"):
-        array = np.asarray(states, dtype="<f4")
-    if array.ndim == 0 or array.shape[-1] == 0:
-        raise ValueError(f"states have shape {array.shape}; expected (..., observation size)")
-    rows = array.reshape(-1, array.shape[-1])
-    # Checked here too, since the server can only count rows within one chunk.
-    if not np.isfinite(rows).all():
-        where = np.argwhere(~np.isfinite(array))[0].tolist()
-        raise ValueError(f"states{where} is not a finite float32")
-    return rows, array.shape[:-1]
 
 
 def _packed(rows: NDArray[np.float32]) -> dict[str, Any]:

@@ -12,7 +12,8 @@ A state that is out of distribution gets no bonus. At reset and at each step, `i
 """
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any, Literal, SupportsFloat
 
 import gymnasium
@@ -21,7 +22,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import iterate
 from numpy.typing import ArrayLike, NDArray
 
-from empower.client import Client
+from empower._columns import by_names
+from empower.estimator import Estimator
 
 ToState = Callable[[Any], ArrayLike]
 Form = Literal["rise", "step"]
@@ -43,13 +45,26 @@ def flatten(space: gymnasium.Space[Any], observation: Any) -> NDArray[Any]:
     return np.concatenate([np.empty(0), *(flatten(*part) for part in parts)])
 
 
+def state_of(estimator: Estimator, space: gymnasium.Space[Any], observation: Any) -> ArrayLike:
+    """A dictionary's parts by the model's names if it has those, and else `flatten`."""
+    if isinstance(space, gymnasium.spaces.Dict):
+        with suppress(ValueError):
+            return np.ravel(by_names(observation, _names_of(estimator)))
+    return flatten(space, observation)
+
+
+@lru_cache(maxsize=8)
+def _names_of(estimator: Estimator) -> tuple[str, ...]:
+    return estimator.info().observation_names
+
+
 class _Bonus:
     """The bonus of `count` environments. Methods take an observation for each."""
 
     def __init__(
         self,
         count: int,
-        client: Client,
+        client: Estimator,
         weight: float,
         baseline: float | None,
         to_state: ToState,
@@ -116,7 +131,7 @@ class EmpowermentBonus(
     def __init__(
         self,
         env: gymnasium.Env[Any, Any],
-        client: Client,
+        client: Estimator,
         weight: float = 1.0,
         baseline: float | None = None,
         to_state: ToState | None = None,
@@ -132,7 +147,7 @@ class EmpowermentBonus(
             _disable_deepcopy=True,
         )
         gymnasium.Wrapper.__init__(self, env)
-        to_state = to_state or partial(flatten, env.observation_space)
+        to_state = to_state or partial(state_of, client, env.observation_space)
         self._bonus = _Bonus(1, client, weight, baseline, to_state, form)
 
     def reset(
@@ -161,14 +176,14 @@ class VectorEmpowermentBonus(VectorWrapper):
     def __init__(
         self,
         env: VectorEnv,
-        client: Client,
+        client: Estimator,
         weight: float = 1.0,
         baseline: float | None = None,
         to_state: ToState | None = None,
         form: Form = "rise",
     ) -> None:
         super().__init__(env)
-        to_state = to_state or partial(flatten, env.single_observation_space)
+        to_state = to_state or partial(state_of, client, env.single_observation_space)
         self._bonus = _Bonus(env.num_envs, client, weight, baseline, to_state, form)
         # Before Gymnasium 1.4 all environments of a class share `metadata`, whatever their modes.
         declared = env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)

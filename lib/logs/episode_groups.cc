@@ -1,4 +1,4 @@
-#include "lib/logs/minari.h"
+#include "lib/logs/episode_groups.h"
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
@@ -10,20 +10,23 @@
 #include <map>
 
 #include "lib/base/json.h"
+#include "lib/logs/array_parts.h"
 
 namespace empower {
 namespace {
 
 const RE2& EpisodeKey() {
-  static const LazyRE2 kPattern = {R"(episode_(\d+)/(.+))"};
+  static const LazyRE2 kPattern = {R"((episode_|data/demo_)(\d+)/(.+))"};
   return *kPattern;
 }
 
 // One of a dataset's spaces, "observations" or "actions", or the part of it that the user chose.
 class Space {
  public:
-  Space(const fs::path& file, std::string name, std::string chosen, Rules rules)
-      : name_(std::move(name)), chosen_(std::move(chosen)), rules_(rules) {
+  Space(const fs::path& file, std::string name, const std::string& chosen, Rules rules)
+      : name_(std::move(name)),
+        chosen_(absl::StrSplit(chosen, ',', absl::SkipEmpty())),
+        rules_(rules) {
     const Json metadata = ReadJson(file.parent_path() / "metadata.json").value_or(Json());
     const auto found = metadata.find(name_ == "actions" ? "action_space" : "observation_space");
     if (found != metadata.end() && found->is_string())
@@ -44,7 +47,10 @@ class Space {
     const auto within = [&](const std::string& group) {
       return (key + "/").starts_with(group + "/");
     };
-    if (!chosen_.empty()) return within(chosen_) || within(absl::StrCat(name_, "/", chosen_));
+    const auto is_chosen = [&](const std::string& part) {
+      return within(part) || within(absl::StrCat(name_, "/", part));
+    };
+    if (!chosen_.empty()) return std::ranges::any_of(chosen_, is_chosen);
     const bool in_goal = rules_ == Rules::kCurrent && key.contains("/desired_goal/");
     return within(name_) && !in_goal && !key.ends_with("/desired_goal");
   }
@@ -55,7 +61,9 @@ class Space {
     const Json* space = &description_;
     for (const std::string_view step : absl::StrSplit(key.substr(key.find('/') + 1), '/')) {
       int64_t& place = places.emplace_back();
-      const bool in_tuple = RE2::FullMatch(step, R"(_index_(\d+))", &place);
+      const bool in_tuple = RE2::FullMatch(step, R"(_index_(\d+))", &place) ||
+                            (space->contains("subspaces") && space->at("subspaces").is_array() &&
+                             absl::SimpleAtoi(step, &place) && place >= 0);
       if (!space->contains("subspaces")) continue;
       const Json& parts = space->at("subspaces");
       if (!in_tuple) place = std::distance(parts.begin(), parts.find(step));
@@ -65,30 +73,10 @@ class Space {
   }
 
   std::string name_;
-  std::string chosen_;
+  std::vector<std::string> chosen_;
   Rules rules_;
   Json description_;  // As Minari serialises a Gymnasium space; null if the file has none.
 };
-
-// The parts side by side. `group` ends with a slash.
-absl::StatusOr<Matrix> ReadJoined(const ArrayFile& file, const std::string& group,
-                                  const std::vector<std::string>& parts) {
-  std::vector<Matrix> matrices;
-  Matrix joined{.columns = 0};
-  for (const std::string& part : parts) {
-    ASSIGN_OR_RETURN(const ArrayReader array, file.OpenArray(group + part));
-    ASSIGN_OR_RETURN(matrices.emplace_back(), array.ReadAll());
-    if (array.rows() != matrices[0].rows()) {
-      return Invalid(array.name(), " has ", array.rows(), " rows, but ", parts[0], " has ",
-                     matrices[0].rows());
-    }
-    joined.columns += array.columns();
-  }
-  for (int64_t row = 0; row < matrices[0].rows(); ++row) {
-    for (const Matrix& matrix : matrices) joined.Append(matrix.Row(row));
-  }
-  return joined;
-}
 
 absl::Status AppendEpisode(const Matrix& observations, const Matrix& actions, Log& log) {
   if (observations.rows() != actions.rows() + 1) {
@@ -134,42 +122,84 @@ void AppendEnding(const ArrayFile& file, const std::string& group,
   log.rewards.resize(log.observations.rows(), std::nanf(""));
 }
 
-}  // namespace
-
-bool IsMinari(const ArrayFile& file) {
-  return std::ranges::any_of(
-      file.Keys(), [](const std::string& key) { return RE2::FullMatch(key, EpisodeKey()); });
+// A demonstration has an observation for each action. Its last is followed by the last of
+// `next_obs` if there is one, and else has no recorded result.
+absl::Status CloseDemonstration(const ArrayFile& file, const std::string& group,
+                                const std::vector<std::string>& keys, const ArrayParts& seen,
+                                Matrix& observations, Matrix& actions) {
+  if (observations.rows() != actions.rows() || actions.rows() == 0) return absl::OkStatus();
+  std::vector<std::string> next = seen.keys();
+  for (std::string& key : next) key.insert(0, "next_");
+  if (!std::ranges::all_of(
+          next, [&](const std::string& key) { return std::ranges::contains(keys, key); })) {
+    actions = actions.Slice(0, actions.rows() - 1);
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const ArrayParts parts, ArrayParts::Open(file, next, group));
+  ASSIGN_OR_RETURN(const Matrix last, parts.Read(actions.rows() - 1, 1));
+  if (last.rows() != 1 || last.columns != observations.columns)
+    return Invalid(parts.first().name(), " does not have the shape of ", seen.keys()[0]);
+  observations.Append(last.values);
+  return absl::OkStatus();
 }
 
-absl::StatusOr<Log> ReadMinariLog(const ArrayFile& file, const std::string& path,
-                                  const DataOptions& options) {
-  // By number, then by the group's name as it is written.
-  std::map<std::pair<int64_t, std::string>, std::vector<std::string>> episodes;
+// The keys within each group, by its number and then by its name as it is written.
+auto GroupsOf(const ArrayFile& file) {
+  std::map<std::pair<int64_t, std::string>, std::vector<std::string>> groups;
   for (const std::string& key : file.Keys()) {
+    std::string stem;
     std::string digits;
     std::string inner;
-    int64_t number = 0;
-    if (RE2::FullMatch(key, EpisodeKey(), &digits, &inner) && absl::SimpleAtoi(digits, &number)) {
-      episodes[{number, "episode_" + digits}].push_back(inner);
-    }
+    if (int64_t number = 0; RE2::FullMatch(key, EpisodeKey(), &stem, &digits, &inner) &&
+                            absl::SimpleAtoi(digits, &number))
+      groups[{number, stem + digits}].push_back(inner);
   }
-  const Space observed(path, "observations", options.observations, options.rules);
+  return groups;
+}
+
+}  // namespace
+
+bool HasEpisodeGroups(const ArrayFile& file, const DataOptions& options) {
+  return !options.observations.starts_with("data/demo_") &&
+         std::ranges::any_of(
+             file.Keys(), [](const std::string& key) { return RE2::FullMatch(key, EpisodeKey()); });
+}
+
+absl::StatusOr<Log> ReadEpisodeGroups(const ArrayFile& file, const std::string& path,
+                                      const DataOptions& options) {
+  const auto groups = GroupsOf(file);
+  if (groups.empty()) return Log();
+  const auto& [first_id, first_keys] = *groups.begin();
+  const bool is_minari = first_id.second.starts_with("episode_");
+  const bool has_obs = !Space(path, "obs", "", options.rules).PartsOf(first_keys).empty();
+  const char* demonstrated = has_obs ? "obs" : "states";
+  const Space observed(path, is_minari ? "observations" : demonstrated, options.observations,
+                       options.rules);
   const Space acted(path, "actions", options.actions, options.rules);
   Log log;
-  for (const auto& [id, keys] : episodes) {
+  for (const auto& [id, keys] : groups) {
+    const std::string group = id.second + "/";
     const std::string where = absl::StrCat(path, ": ", id.second);
-    const std::vector<std::string> seen = observed.PartsOf(keys);
-    const std::vector<std::string> done = acted.PartsOf(keys);
-    if (seen.empty() || done.empty()) {
-      return Invalid(where, " lacks its ", seen.empty() ? "observations" : "actions",
+    const std::vector<std::string> seen_keys = observed.PartsOf(keys);
+    const std::vector<std::string> done_keys = acted.PartsOf(keys);
+    if (seen_keys.empty() || done_keys.empty()) {
+      return Invalid(where, " lacks its ", seen_keys.empty() ? "observations" : "actions",
                      "; it has: ", absl::StrJoin(keys, ", "));
     }
-    ASSIGN_OR_RETURN(const Matrix observations, ReadJoined(file, id.second + "/", seen));
-    ASSIGN_OR_RETURN(const Matrix actions, ReadJoined(file, id.second + "/", done));
+    ASSIGN_OR_RETURN(const ArrayParts seen, ArrayParts::Open(file, seen_keys, group));
+    ASSIGN_OR_RETURN(const ArrayParts done, ArrayParts::Open(file, done_keys, group));
+    ASSIGN_OR_RETURN(Matrix observations, seen.ReadAll());
+    ASSIGN_OR_RETURN(Matrix actions, done.ReadAll());
+    if (!is_minari)
+      RETURN_IF_ERROR(CloseDemonstration(file, group, keys, seen, observations, actions));
     RETURN_IF_ERROR(Within(where, AppendEpisode(observations, actions, log)));
-    AppendEnding(file, id.second + "/", keys, actions.rows(), log);
-    log.notes = {"episodes: Minari's groups", "observations: " + absl::StrJoin(seen, ", "),
-                 "actions: " + absl::StrJoin(done, ", ")};
+    AppendEnding(file, group, keys, actions.rows(), log);
+    if (id != first_id) continue;
+    log.notes = {is_minari ? "episodes: Minari's groups" : "episodes: the groups data/demo_N",
+                 "observations: " + absl::StrJoin(seen.keys(), ", "),
+                 "actions: " + absl::StrJoin(done.keys(), ", ")};
+    log.NoteLeftOut(seen.left_out());
+    if (!is_minari && has_obs) log.observation_names = seen.ColumnNames();
   }
   return log;
 }

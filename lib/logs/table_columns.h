@@ -6,12 +6,12 @@
 
 #include "lib/base/status.h"
 #include "lib/data/data_options.h"
-#include "lib/logs/csv.h"
+#include "lib/logs/table_reader.h"
 
 namespace empower {
 
 // Which columns of a table play which part, by the user's flags and else by their names.
-struct CsvColumns {
+struct TableColumns {
   using Indices = std::vector<int64_t>;
 
   Indices observations;
@@ -28,8 +28,8 @@ struct CsvColumns {
   Indices remarks;  // Those that would be observations, but start with words.
 
   // For a reader that has not moved yet. `t_is_state` says that a column `t` or `T` is no time.
-  static absl::StatusOr<CsvColumns> Of(const CsvReader& csv, const DataOptions& options,
-                                       bool t_is_state = false);
+  static absl::StatusOr<TableColumns> Of(const TableReader& table, const DataOptions& options,
+                                         bool t_is_state = false);
 
   // What each column was taken for. Refuses a name that is used and stands twice.
   absl::StatusOr<std::vector<std::string>> Notes(const std::vector<std::string>& names) const;

@@ -1,4 +1,4 @@
-#include "lib/logs/csv_columns.h"
+#include "lib/logs/table_columns.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -15,7 +15,7 @@
 namespace empower {
 namespace {
 
-using Indices = CsvColumns::Indices;
+using Indices = TableColumns::Indices;
 
 // In the file's order, unless all are one word and a number: then "obs_2" comes before "obs_10".
 Indices ColumnsOf(Role role, const std::vector<std::string>& names,
@@ -71,16 +71,16 @@ Indices NextColumns(const Indices& observations, const Indices& all,
 }
 
 // The columns named like observations or, if there are none, all whose names say nothing else.
-absl::Status ChooseObservations(const CsvReader& csv, const std::vector<Role>& roles, Rules rules,
-                                CsvColumns& columns) {
-  const std::vector<std::string>& names = csv.names();
+absl::Status ChooseObservations(const TableReader& table, const std::vector<Role>& roles,
+                                Rules rules, TableColumns& columns) {
+  const std::vector<std::string>& names = table.names();
   Indices rest;
   Indices remarks;
   for (int64_t column = 0; column < std::ssize(names); ++column) {
     // Unlike `success`, `is_success` may be part of the state as well as evidence on its end.
     if (roles[column] == Role::kUnknown ||
         (roles[column] == Role::kSuccess && absl::StartsWithIgnoreCase(names[column], "is"))) {
-      (csv.StartsWithWords(column) ? remarks : rest).push_back(column);
+      (table.StartsWithWords(column) ? remarks : rest).push_back(column);
     }
   }
   columns.observations = ColumnsOf(Role::kObservation, names, roles);
@@ -103,9 +103,9 @@ std::vector<std::string> NamesOf(const Indices& columns, const std::vector<std::
   return chosen;
 }
 
-absl::StatusOr<CsvColumns> CsvColumns::Of(const CsvReader& csv, const DataOptions& options,
-                                          bool t_is_state) {
-  const std::vector<std::string>& names = csv.names();
+absl::StatusOr<TableColumns> TableColumns::Of(const TableReader& table, const DataOptions& options,
+                                              bool t_is_state) {
+  const std::vector<std::string>& names = table.names();
   std::vector<Role> roles;
   for (const std::string& name : names) {
     const Role role = RoleOfColumn(name, options.rules);
@@ -113,7 +113,7 @@ absl::StatusOr<CsvColumns> CsvColumns::Of(const CsvReader& csv, const DataOption
                           (options.rules == Rules::kCurrent && IsOrdinary(name, role, names));
     roles.push_back(is_state ? Role::kUnknown : role);
   }
-  CsvColumns columns;
+  TableColumns columns;
   ASSIGN_OR_RETURN(const EndMark mark, EndMark::Parse(options.ends));
   const std::string clock = options.clock == "none" ? "" : options.clock;
   for (const auto& [flag, list, chosen] :
@@ -127,7 +127,7 @@ absl::StatusOr<CsvColumns> CsvColumns::Of(const CsvReader& csv, const DataOption
   }
   const auto named = [&](Role role) { return ColumnsOf(role, names, roles); };
   if (columns.observations.empty())
-    RETURN_IF_ERROR(ChooseObservations(csv, roles, options.rules, columns));
+    RETURN_IF_ERROR(ChooseObservations(table, roles, options.rules, columns));
   if (columns.actions.empty()) columns.actions = named(Role::kAction);
   if (columns.episodes.empty()) columns.episodes = named(Role::kEpisode);
   columns.next_observations =
@@ -148,7 +148,7 @@ absl::StatusOr<CsvColumns> CsvColumns::Of(const CsvReader& csv, const DataOption
   return columns;
 }
 
-absl::StatusOr<std::vector<std::string>> CsvColumns::Notes(
+absl::StatusOr<std::vector<std::string>> TableColumns::Notes(
     const std::vector<std::string>& names) const {
   std::vector<std::string> notes;
   std::vector<std::string> unused = names;
