@@ -21,7 +21,7 @@ find_package(OpenSSL REQUIRED)
 set(folders lib/base lib/data lib/nn lib/agents core/estimator core/methods)
 
 if(NOT EMPOWER_CORE_ONLY)
-  foreach(package Protobuf gRPC CLI11 HighFive mujoco prometheus-cpp SQLiteCpp)
+  foreach(package Protobuf gRPC CLI11 FastFloat HighFive mujoco prometheus-cpp SQLiteCpp)
     find_package(${package} CONFIG REQUIRED)
   endforeach()
   find_package(CURL REQUIRED)

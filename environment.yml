@@ -25,6 +25,7 @@ dependencies:
   - libzip=1.12.1
   - cairo=1.18.6
   - freetype=2.14
+  - fast_float=8.1
   - indicators=2.3
   - hdf5=2.2.0
   - highfive=3.3.0

@@ -45,6 +45,7 @@ requirements:
     - cairo
     - cli11 2.7.*
     - font-ttf-ubuntu
+    - fast_float
     - freetype
     - hdf5 # As new as conda-forge's Arrow allows.
     - highfive 3.3.*

@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace empower {
+namespace {
+
+absl::Status NotFinite(int64_t row, size_t column, double value) {
+  return Invalid("row ", row, ", column ", column, " is ", value,
+                 "; values must be finite and fit float32");
+}
+
+}  // namespace
 
 FloatRows::FloatRows(int64_t columns, Gaps gaps, int64_t first_row)
     : matrix_{.columns = columns}, gaps_(gaps), first_row_(first_row), columns_(columns) {}
@@ -11,18 +19,17 @@ absl::Status FloatRows::Add(std::span<const double> values) {
   if (std::ssize(matrix_.values) + std::ssize(values) > kMaxValues) {
     return Invalid("there are more than the limit of ", kMaxValues, " values");
   }
-  for (size_t index = 0; const double value : values) {
-    const auto narrow = static_cast<float>(value);
-    if (std::isinf(narrow) || (std::isnan(narrow) && gaps_ == Gaps::kRefused)) {
-      return Invalid("row ", first_row_ + rows(), ", column ", index, " is ", value,
-                     "; values must be finite and fit float32");
+  for (; !values.empty(); values = values.subspan(columns_.size())) {
+    for (size_t index = 0; Column& column : columns_) {
+      const double value = values[index++];
+      const auto narrow = static_cast<float>(value);
+      if (!std::isfinite(narrow) && (gaps_ == Gaps::kRefused || std::isinf(narrow)))
+        return NotFinite(first_row_ + rows(), index - 1, value);
+      matrix_.values.push_back(narrow);
+      column.low = std::min(column.low, value);
+      column.high = std::max(column.high, value);
+      column.rounding = std::max(column.rounding, std::abs(value - narrow));
     }
-    matrix_.values.push_back(narrow);
-    Column& column = columns_[index];
-    column.low = std::min(column.low, value);
-    column.high = std::max(column.high, value);
-    column.rounding = std::max(column.rounding, std::abs(value - narrow));
-    if (++index == columns_.size()) index = 0;
   }
   return absl::OkStatus();
 }

@@ -7,10 +7,10 @@
 #include <arrow/csv/chunker.h>
 #include <arrow/csv/parser.h>
 #include <arrow/memory_pool.h>
+#include <fast_float/fast_float.h>
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 
@@ -31,9 +31,14 @@ int64_t CountLines(std::string_view text) {
   return feeds > 0 ? feeds : std::ranges::count(text, '\r');
 }
 
+std::string_view Stripped(std::string_view cell) {
+  const bool is_bare = cell.empty() || (cell.front() > ' ' && cell.back() > ' ');
+  return is_bare ? cell : absl::StripAsciiWhitespace(cell);
+}
+
 double PlainNumber(std::string_view cell) {
   double value = 0;
-  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), value);
+  const auto [end, error] = fast_float::from_chars(cell.begin(), cell.end(), value);
   return error == std::errc() && end == cell.end() ? value : std::nan("");
 }
 
@@ -48,7 +53,7 @@ void AddRows(const std::shared_ptr<arrow::csv::BlockParser>& parser, char separa
     size_t next = first + column;
     std::ignore = parser->VisitColumn(column, [&](const uint8_t* bytes, uint32_t size, auto...) {
       block.cells[std::exchange(next, next + width)] =
-          absl::StripAsciiWhitespace({reinterpret_cast<const char*>(bytes), size});
+          Stripped({reinterpret_cast<const char*>(bytes), size});
       return arrow::Status::OK();
     });
   }
@@ -87,8 +92,10 @@ CsvBlock CsvBlock::Of(std::string text, char separator) {
     text = absl::StripPrefix(text, " ");
   }
   CsvBlock block;
+  arrow::csv::ParseOptions dialect = DialectOf(separator);
+  dialect.quoting = text.contains('"');
   const auto parser = std::make_shared<arrow::csv::BlockParser>(
-      DialectOf(separator), /*num_cols=*/-1, /*first_row=*/-1, /*max_num_rows=*/INT32_MAX);
+      dialect, /*num_cols=*/-1, /*first_row=*/-1, /*max_num_rows=*/INT32_MAX);
   // Arrow takes many rows at once only if they have one width, and counts no lines.
   if (uint32_t size = 0;
       parser->Parse(text, &size).ok() && parser->num_rows() == CountLines(text)) {

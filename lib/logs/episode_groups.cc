@@ -11,6 +11,7 @@
 
 #include "lib/base/json.h"
 #include "lib/logs/array_parts.h"
+#include "lib/logs/roles.h"
 
 namespace empower {
 namespace {
@@ -38,8 +39,21 @@ class Space {
     std::erase_if(keys, [&](const std::string& key) { return !Holds(key); });
     std::ranges::sort(keys);
     if (rules_ == Rules::kCurrent)
-      std::ranges::stable_sort(keys, {}, [&](const std::string& key) { return PlaceOf(key); });
+      std::ranges::stable_sort(keys, {}, [&](const std::string& key) { return Locate(key).first; });
     return keys;
+  }
+
+  // Takes the images out of `parts`, by their spaces' shapes, which a table does not keep.
+  std::vector<std::string> TakeImages(std::vector<std::string>& parts) const {
+    const auto images = std::ranges::stable_partition(parts, [&](const std::string& key) {
+      const Json& space = *Locate(key).second;
+      const auto shape =
+          ParseJson<std::vector<int64_t>>(space.contains("shape") ? space["shape"].dump() : "[]");
+      return !shape.ok() || !IsImage(key, *shape);
+    });
+    std::vector<std::string> taken(std::from_range, images);
+    parts.resize(parts.size() - taken.size());
+    return taken;
   }
 
  private:
@@ -55,8 +69,9 @@ class Space {
     return within(name_) && !in_goal && !key.ends_with("/desired_goal");
   }
 
-  // At each level, a part's place in its tuple or among the keys that the environment lists.
-  std::vector<int64_t> PlaceOf(const std::string& key) const {
+  // At each level, a part's place in its tuple or among the keys that the environment lists; and
+  // the space that it has.
+  std::pair<std::vector<int64_t>, const Json*> Locate(const std::string& key) const {
     std::vector<int64_t> places;
     const Json* space = &description_;
     for (const std::string_view step : absl::StrSplit(key.substr(key.find('/') + 1), '/')) {
@@ -69,7 +84,7 @@ class Space {
       if (!in_tuple) place = std::distance(parts.begin(), parts.find(step));
       if (place < std::ssize(parts)) space = &*std::next(parts.begin(), place);
     }
-    return places;
+    return {places, space};
   }
 
   std::string name_;
@@ -180,10 +195,12 @@ absl::StatusOr<Log> ReadEpisodeGroups(const ArrayFile& file, const std::string& 
   for (const auto& [id, keys] : groups) {
     const std::string group = id.second + "/";
     const std::string where = absl::StrCat(path, ": ", id.second);
-    const std::vector<std::string> seen_keys = observed.PartsOf(keys);
+    std::vector<std::string> seen_keys = observed.PartsOf(keys);
+    const std::vector<std::string> images = observed.TakeImages(seen_keys);
     const std::vector<std::string> done_keys = acted.PartsOf(keys);
     if (seen_keys.empty() || done_keys.empty()) {
       return Invalid(where, " lacks its ", seen_keys.empty() ? "observations" : "actions",
+                     images.empty() ? "" : ", other than images",
                      "; it has: ", absl::StrJoin(keys, ", "));
     }
     ASSIGN_OR_RETURN(const ArrayParts seen, ArrayParts::Open(file, seen_keys, group));
@@ -198,6 +215,7 @@ absl::StatusOr<Log> ReadEpisodeGroups(const ArrayFile& file, const std::string& 
     log.notes = {is_minari ? "episodes: Minari's groups" : "episodes: the groups data/demo_N",
                  "observations: " + absl::StrJoin(seen.keys(), ", "),
                  "actions: " + absl::StrJoin(done.keys(), ", ")};
+    log.NoteLeftOut(images);
     log.NoteLeftOut(seen.left_out());
     if (!is_minari && has_obs) log.observation_names = seen.ColumnNames();
   }

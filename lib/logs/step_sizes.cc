@@ -49,16 +49,6 @@ float StepSizes::Size(int64_t row, int64_t column) const {
   return std::abs(observations_.Row(row + 1)[column] - observations_.Row(row)[column]);
 }
 
-bool StepSizes::Exceeds(int64_t from, int64_t to, int64_t column, float factor) const {
-  return std::abs(observations_.Row(to)[column] - observations_.Row(from)[column]) >
-         factor * usual_[column];
-}
-
-bool StepSizes::Jumps(int64_t row, int64_t column, float factor) const {
-  return Exceeds(row, row + 1, column, factor) &&
-         Size(row, column) > kLarge * std::max(Size(row - 1, column), Size(row + 1, column));
-}
-
 bool StepSizes::AreNear(int64_t from, int64_t to) const {
   return std::ranges::none_of(moving_,
                               [&](int64_t column) { return Exceeds(from, to, column, kLarge); });

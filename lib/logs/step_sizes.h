@@ -30,9 +30,15 @@ class StepSizes {
   const Indices& slow() const { return slow_; }
 
   // Whether two rows differ in a column by over `factor` times the usual.
-  bool Exceeds(int64_t from, int64_t to, int64_t column, float factor) const;
+  bool Exceeds(int64_t from, int64_t to, int64_t column, float factor) const {
+    return std::abs(observations_.Row(to)[column] - observations_.Row(from)[column]) >
+           factor * usual_[column];
+  }
   // Whether a step does, and is large beside the steps on either side too.
-  bool Jumps(int64_t row, int64_t column, float factor) const;
+  bool Jumps(int64_t row, int64_t column, float factor) const {
+    return Exceeds(row, row + 1, column, factor) &&
+           Size(row, column) > kLarge * std::max(Size(row - 1, column), Size(row + 1, column));
+  }
 
   // Whether most of these steps look like any other. False if there are none.
   bool MostlyOrdinary(const Indices& rows) const;

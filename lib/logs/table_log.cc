@@ -107,11 +107,12 @@ class ActionCells {
       : columns_(columns), rows_(std::ssize(columns), Gaps::kAllowed) {}
 
   absl::Status Add(TableReader& table) {
+    if (columns_.size() > 1 || numeric_) return table.AddCells(columns_, rows_);
     const int64_t column = columns_[0];
     const std::optional<double> number = table.Peek(column);
     const bool gap = table.IsGap(column) || std::isnan(number.value_or(0));
-    if (columns_.size() > 1 || gap || numeric_ || (number.has_value() && numbers_.empty())) {
-      numeric_ = numeric_ || !gap;
+    if (gap || (number.has_value() && numbers_.empty())) {
+      numeric_ = !gap;
       return table.AddCells(columns_, rows_);
     }
     if (number.has_value()) {
@@ -174,7 +175,8 @@ absl::StatusOr<Log> ReadRows(TableReader& table, const TableColumns& columns, do
     log.places.push_back(table.place());
     RETURN_IF_ERROR(table.AddCells(columns.observations, observations));
     RETURN_IF_ERROR(actions.Add(table));
-    RETURN_IF_ERROR(table.AddCells(columns.next_observations, next));
+    if (!columns.next_observations.empty())
+      RETURN_IF_ERROR(table.AddCells(columns.next_observations, next));
     RETURN_IF_ERROR(AddFlag(table, columns.terminals, log.terminals, end_mark));
     RETURN_IF_ERROR(AddFlag(table, columns.timeouts, log.timeouts));
     RETURN_IF_ERROR(AddFlag(table, columns.starts, log.starts));

@@ -9,6 +9,7 @@ fixtures/v6 has a run and a model of logs that the former rules read otherwise: 
 rows and a column T, and a Minari dictionary whose keys are not in order of name. Its masks.npz
 has dead ends that those rules missed.
 fixtures/v7 has version 4: a model of that dictionary, in the environment's order.
+fixtures/v8 has a model of v1's data with a lookahead, and what that gave for the first 20 steps.
 """
 
 import csv
@@ -18,6 +19,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
+import empower
 
 STORED = Path(__file__).parents[1] / "fixtures/v1"
 DATA = "pointmaze-medium-navigate.npz"
@@ -39,6 +42,18 @@ def test_a_stored_model_gives_its_recorded_scores(product, model, data, scores):
     expected = np.loadtxt(STORED.parent / f"{scores}.csv", skiprows=1)
     assert len(expected) == 20
     np.testing.assert_allclose(values[:20], expected, atol=1e-4)
+
+
+def test_a_stored_lookahead_gives_its_recorded_answers():
+    model, data = (
+        empower.load(STORED.with_name("v8") / "lookahead.safetensors"),
+        np.load(STORED / DATA),
+    )
+    states, actions = data["observations"][:20], data["actions"][:20]
+    found = np.column_stack([model.empowerment_after(states, actions), model.best_actions(states)])
+    np.testing.assert_allclose(
+        found, np.loadtxt(STORED.with_name("v8") / "lookahead.txt"), atol=1e-4
+    )
 
 
 def test_a_stored_model_is_extended_as_the_kind_that_it_is(product, tmp_path):
@@ -65,6 +80,7 @@ def test_a_stored_cell_model_without_offsets_is_extended(product, tmp_path):
     before = product.score(model, STORED / DATA)
     assert product.json("train", *flags, "--steps=610")["updates"] == 610
     assert 0 < np.abs(product.score(model, STORED / DATA) - before).mean() < 0.05
+    assert empower.load(model).best_actions([0, 0]).shape == (2,)
 
 
 def test_a_stored_expert_collects(product, tmp_path):

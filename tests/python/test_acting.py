@@ -1,0 +1,120 @@
+"""The Ê to expect after an action, and skills rolled out in Gymnasium, against the true dynamics."""
+
+import gymnasium
+import numpy as np
+import pytest
+
+import empower
+
+from conftest import QUICK
+
+pytestmark = pytest.mark.filterwarnings("ignore:Do not trust")
+ROUGH = dict(flag.removeprefix("--set=estimator.").split("=") for flag in QUICK)
+
+
+def trained_on(make_env, steps, **options):
+    env = make_env()
+    env.action_space.seed(0)
+    state, rows = env.reset(seed=0)[0], []
+    for _ in range(steps):
+        following, _, *flags, _ = env.step(action := env.action_space.sample())
+        rows.append((state, action, following, *flags))
+        state = env.reset()[0] if any(flags) else following
+    names = ("observations", "actions", "next_observations", "terminals", "timeouts")
+    log = dict(zip(names, zip(*rows, strict=True), strict=True))
+    return empower.train(**log, **ROUGH | options, verbose=False)
+
+
+def slippery_lake():
+    return gymnasium.make("FrozenLake-v1", desc=["SFFF", "FFFF", "FFFH"])
+
+
+def test_a_table_averages_over_what_may_follow():
+    model = trained_on(slippery_lake, 100_000)
+    values = model.empowerment(np.arange(12)[:, None])
+    odds = slippery_lake().unwrapped.P
+    exact = np.array(
+        [[sum(p * values[to] for p, to, *_ in odds[s][a]) for a in range(4)] for s in range(11)]
+    )
+    assert np.ptp(exact, axis=1).max() > 0.1
+    states = np.arange(11)[:, None]
+    np.testing.assert_allclose(
+        model.empowerment_after(states[:, None], np.arange(4)), exact, atol=0.03
+    )
+    best = model.best_actions(states).astype(int)
+    np.testing.assert_allclose(np.take_along_axis(exact, best, 1)[:, 0], exact.max(1), atol=0.03)
+    with pytest.raises(ValueError, match=r"actions\[1\] is not .* among the data's"):
+        model.empowerment_after([0], [1, 7])
+
+
+class Ledge(gymnasium.Env):
+    """A room with a drop on its right. The second action does nothing."""
+
+    observation_space = gymnasium.spaces.Box(-2, 2, (1,))
+    action_space = gymnasium.spaces.Box(-3, 3, (2,))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place = self.np_random.uniform(-1, 1, 1)
+        return self.place, {}
+
+    def step(self, action):
+        self.place = np.maximum(self.place + action[:1] / 30, -1)
+        return self.place, 0, bool(self.place[0] > 1), False, {}
+
+
+@pytest.fixture(scope="module")
+def ledge():
+    return trained_on(lambda: gymnasium.wrappers.TimeLimit(Ledge(), 100), 40_000)
+
+
+def test_a_step_over_the_edge_is_foreseen_and_never_best(ledge):
+    near = np.linspace(0.95, 0.98, 4)[:, None]
+    back, over = ledge.empowerment_after(near, [[[-3, 0]], [[3, 0]]])
+    np.testing.assert_allclose(back, ledge.empowerment(near - 0.1), atol=0.25)
+    assert (over < 0.25 * back).all()
+    best = ledge.best_actions(near)
+    assert (best[:, 0] < 0).all() and (abs(best) <= 3).all()
+    others = np.random.default_rng(0).uniform(-3, 3, (200, 1, 2))
+    assert (
+        ledge.empowerment_after(near, best) > ledge.empowerment_after(near, others).max(0) - 0.02
+    ).all()
+
+
+def test_the_best_action_balances_a_pole():
+    model = trained_on(lambda: gymnasium.make("CartPole-v1"), 30_000)
+    env = gymnasium.make("CartPole-v1")
+    state, over, steps = env.reset(seed=1)[0], False, 0
+    while not over:
+        state, _, *flags, _ = env.step(int(model.best_actions(state).item()))
+        over, steps = any(flags), steps + 1
+    assert steps > 100  # Random actions last about 22.
+
+
+class Numb(Ledge):
+    def step(self, action):
+        return super().step(0 * action)
+
+
+def test_a_check_measures_what_skills_do_in_the_environment_given(ledge, tmp_path):
+    found = empower.check(ledge, Ledge, starts=4, verbose=False)
+    np.testing.assert_allclose(found.estimated, ledge.empowerment(found.starts), atol=1e-4)
+    assert found.measured.min() > 1
+    assert empower.check(ledge, Numb, starts=2, verbose=False).measured.max() < 1e-3
+    found.picture.save(tmp_path / "skills.png")
+    assert (tmp_path / "skills.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_check_takes_discrete_spaces_and_luck():
+    model = trained_on(slippery_lake, 20_000)
+    found = empower.check(model, slippery_lake, starts=3, repeats=8, verbose=False)
+    assert abs(found.measured.mean() - found.estimated.mean()) < 0.2
+
+
+def test_a_check_refuses_starts_that_cannot_be_repeated(ledge):
+    class Unseeded(Ledge):
+        def reset(self, *, seed=None, options=None):
+            return super().reset()
+
+    with pytest.raises(ValueError, match="same seed"):
+        empower.check(ledge, Unseeded, verbose=False)
