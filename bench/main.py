@@ -2,18 +2,23 @@
 
 import argparse
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import endurance
+import in_python
 import lockstep
 import ratios
 import stages
 import whole
 
-GROUPS = {
+GROUPS: dict[str, dict[str, Callable[[str, Path], None]]] = {
     "speed": {
         "ratios": ratios.main,
+        "reading": partial(stages.at_both_sizes, stages.reading),
         "stages": stages.main,
+        "python": in_python.speed,
         "actors": whole.actors,
         "demo": whole.demo,
     },
@@ -25,7 +30,9 @@ GROUPS = {
         "soak": endurance.soak,
     },
 }
-PARTS = GROUPS["speed"] | GROUPS["endurance"] | {"lockstep": lockstep.main}
+PARTS = (
+    GROUPS["speed"] | GROUPS["endurance"] | {"lockstep": lockstep.main, "acting": in_python.acting}
+)
 
 parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
 parser.add_argument("program", help=argparse.SUPPRESS)
@@ -35,7 +42,7 @@ parser.add_argument(
     choices=[*GROUPS, *PARTS],
     metavar="PART",
     help="; ".join(f"{group} is {', '.join(parts)}" for group, parts in GROUPS.items())
-    + "; lockstep is in neither (default: speed)",
+    + "; lockstep and acting are in neither (default: speed)",
 )
 flags = parser.parse_args()
 for wanted in flags.parts or ["speed"]:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pyarrow.csv
+import pyarrow.parquet
 
 from cluster import ANT, Cluster, until
 from measure import cost_of, in_process, row, table
@@ -17,6 +19,7 @@ def write_forms(source: Path, folder: Path, copies: int) -> None:
     header = [*(f"obs_{i}" for i in range(29)), *(f"action_{i}" for i in range(8)), "done"]
     np.savetxt(folder / "d.csv", np.column_stack(list(arrays.values())), "%.9g", ",")
     (folder / "d.csv").write_text(",".join(header) + "\n" + (folder / "d.csv").read_text() * copies)
+    pyarrow.parquet.write_table(pyarrow.csv.read_csv(folder / "d.csv"), folder / "d.parquet")
     arrays = {key: np.concatenate([value] * copies) for key, value in arrays.items()}
     np.savez(folder / "d.npz", allow_pickle=False, **arrays)
     with h5py.File(folder / "d.hdf5", "w") as file:
@@ -29,16 +32,25 @@ def timed(call: Callable[[], object]) -> str:
     return f"{time.perf_counter() - start:.2f} s"
 
 
+def reading(program: str, folder: Path, scale: int) -> dict[str, object]:
+    with Cluster(program, folder, env=ANT) as cluster:
+        write_forms(cluster.data, folder, 60 * scale)
+    csv = folder / "d.csv"
+    costs: dict[str, object] = {
+        f"`inspect` on .{form}": cost_of(program, "inspect", folder / f"d.{form}")
+        for form in ("npz", "hdf5", "parquet", "csv")
+    }
+    return costs | {
+        "`numpy.loadtxt` on that CSV": timed(lambda: np.loadtxt(csv, delimiter=",", skiprows=1)),
+        "`pyarrow.csv.read_csv`": timed(lambda: pyarrow.csv.read_csv(csv)),
+    }
+
+
 def stages(program: str, folder: Path, scale: int) -> dict[str, object]:
     costs: dict[str, object] = {}
     with Cluster(program, folder, env=ANT) as cluster:
         write_forms(cluster.data, folder, 60 * scale)
         cluster.data = folder / "d.npz"
-        for form in ("npz", "hdf5", "csv"):
-            costs[f"`inspect` on .{form}"] = cost_of(program, "inspect", folder / f"d.{form}")
-        costs["`numpy.loadtxt` on that CSV"] = timed(
-            lambda: np.loadtxt(folder / "d.csv", delimiter=",", skiprows=1)
-        )
         data, model = f"--data={cluster.data}", f"--model={cluster.model}"
         costs["`train`, all but its updates"] = cost_of(
             program, "train", cluster.env, data, "--steps=1", f"--out={cluster.model}"
@@ -62,12 +74,16 @@ def stages(program: str, folder: Path, scale: int) -> dict[str, object]:
     return costs
 
 
-def main(program: str, folder: Path) -> None:
-    usual, tenfold = (stages(program, folder / str(scale), scale) for scale in (1, 10))
+def at_both_sizes(costs: Callable[..., dict[str, object]], program: str, folder: Path) -> None:
+    usual, tenfold = (costs(program, folder / str(scale), scale) for scale in (1, 10))
     table("", "300,000 rows", "3,000,000 rows")
     row("Start-up alone", cost_of(program, "--version"), "")
     for name, cost in usual.items():
         row(name, cost, tenfold[name])
+
+
+def main(program: str, folder: Path) -> None:
+    at_both_sizes(stages, program, folder)
 
     table("", "Usual", "Tenfold")
     saving = in_process(program, "Saving")

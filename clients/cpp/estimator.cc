@@ -15,12 +15,12 @@ T ValueOrThrow(absl::StatusOr<T> result) {
   throw std::runtime_error(message);
 }
 
-Matrix RowsOf(std::span<const float> states, int64_t width) {
-  if (std::ssize(states) % width != 0) {
+Matrix RowsOf(std::span<const float> values, int64_t width, const char* what = "states") {
+  if (std::ssize(values) % width != 0) {
     throw std::invalid_argument(
-        absl::StrCat(states.size(), " values are not whole states of ", width));
+        absl::StrCat(values.size(), " values are not whole ", what, " of ", width));
   }
-  return {.columns = width, .values = {states.begin(), states.end()}};
+  return {.columns = width, .values = {values.begin(), values.end()}};
 }
 
 }  // namespace
@@ -43,6 +43,16 @@ std::vector<bool> Estimator::OutOfDistribution(std::span<const float> states) co
 std::vector<float> Estimator::SkillActions(std::span<const float> states, int64_t skill) const {
   const Matrix rows = RowsOf(states, observation_size());
   return ValueOrThrow(model_->SkillActions(rows, std::vector<int64_t>(rows.rows(), skill))).values;
+}
+
+std::vector<float> Estimator::EmpowermentAfter(std::span<const float> states,
+                                               std::span<const float> actions) const {
+  return ValueOrThrow(model_->EmpowermentAfter(RowsOf(states, observation_size()),
+                                               RowsOf(actions, action_size(), "actions")));
+}
+
+std::vector<float> Estimator::BestActions(std::span<const float> states) const {
+  return ValueOrThrow(model_->BestActions(RowsOf(states, observation_size()))).values;
 }
 
 const std::string& Estimator::id() const { return model_->id(); }

@@ -24,10 +24,8 @@ def output(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def libraries_of(files: list[Path]) -> dict[str, Path]:
-    """By the name under which each is needed."""
-    found = dict(re.findall(r"(\S+) => (/\S+)", output("ldd", *files)))
-    return {name: Path(path).resolve() for name, path in found.items()}
+def libraries_of(files: list[Path]) -> set[Path]:
+    return {Path(path).resolve() for path in re.findall(r"(/\S+) \(0x", output("ldd", *files))}
 
 
 def symbols_of(files: list[Path]) -> set[str]:
@@ -46,12 +44,12 @@ def replace_text(file: Path, texts: dict[str, str]) -> None:
 def bundle(ours: list[Path], prefix: Path, folder: Path) -> set[Path]:
     """Returns the files that were taken from the environment."""
     needed = libraries_of(ours)
-    taken = {path for path in needed.values() if path.is_relative_to(prefix)}
-    for name in [name for name, path in needed.items() if path not in taken]:
-        if not re.match(r"lib(c|m|mvec|dl|rt|pthread|resolv|util)\.so", name):
-            raise RuntimeError(f"{needed[name]} is neither glibc's nor in {prefix}")
+    taken = {path for path in needed if path.is_relative_to(prefix)}
+    for path in needed - taken:
+        if not re.match(r"ld-|lib(c|m|mvec|dl|rt|pthread|resolv|util)[.-]", path.name):
+            raise RuntimeError(f"{path} is neither glibc's nor in {prefix}")
     names = {path: path.name for path in ours} | {path: f"empower-{path.name}" for path in taken}
-    own = symbols_of(list(names)) - symbols_of(list(set(needed.values()) - taken))
+    own = symbols_of(list(names)) - symbols_of(list(needed - taken))
     symbols = folder.parent / "symbols"
     renamed = sorted(symbol for symbol in own if not symbol.startswith("Empower"))
     symbols.write_text("".join(f"{symbol} e.{i:x}\n" for i, symbol in enumerate(renamed)))
@@ -69,8 +67,8 @@ def bundle(ours: list[Path], prefix: Path, folder: Path) -> set[Path]:
         changes = ["--force-rpath", "--set-rpath", "$ORIGIN"]
         changes += ["--set-soname", file.name] if source in taken else []
         for name in output("patchelf", "--print-needed", file).split():
-            if needed.get(name) in taken:
-                changes += ["--replace-needed", name, names[needed[name]]]
+            if (path := (prefix / "lib" / name).resolve()) in taken:
+                changes += ["--replace-needed", name, names[path]]
         output("patchelf", *changes, file)
 
     folder.mkdir()

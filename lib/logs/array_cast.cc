@@ -33,8 +33,9 @@ std::vector<std::string> PartsNamed(std::initializer_list<const char*> stems,
     const RE2 part(absl::StrCat("(?i)(", stem, ")[/._].+"));
     std::vector<std::string> parts = keys;
     std::erase_if(parts, [&](const std::string& key) {
+      const Role role = RoleOfColumn(key);
       return !RE2::FullMatch(key, part) || key.contains("desired_goal") ||
-             RoleOfColumn(key) == Role::kBookkeeping || key.ends_with("_next");
+             role == Role::kBookkeeping || role == Role::kNextObservation;
     });
     SortNaturally(parts);
     if (!parts.empty()) return parts;
@@ -68,7 +69,11 @@ ArrayCast::ArrayCast(const ArrayFile& file, std::string path, const DataOptions&
   if (in_parts_.contains(Role::kObservation)) {
     std::vector<std::string>& next = keys_by_role_[Role::kNextObservation] = {};
     for (const std::string& key : observations) {
-      if (std::ranges::contains(keys_, "next_" + key)) next.push_back("next_" + key);
+      std::string suffixed = key;
+      RE2::Replace(&suffixed, "[/._]", R"(_next\0)");
+      for (const std::string& name : {"next_" + key, suffixed}) {
+        if (name != key && std::ranges::contains(keys_, name)) next.push_back(name);
+      }
     }
     in_parts_.insert(Role::kNextObservation);
   } else if (!options.observations.empty() &&

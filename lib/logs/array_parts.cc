@@ -18,7 +18,7 @@ absl::StatusOr<ArrayParts> ArrayParts::Open(const ArrayFile& file,
   for (const std::string& key : keys) {
     ASSIGN_OR_RETURN(ArrayReader array, file.OpenArray(group + key));
     const auto row_shape = std::span(array.shape()).subspan(1);
-    const bool is_image = IsImage(key, row_shape);
+    const bool is_image = IsImage(row_shape);
     const bool is_last_hope = parts.arrays_.empty() && &key == &keys.back();
     if (is_last_hope && (row_shape.size() > 1 && (is_image || keys.size() == 1))) {
       return Invalid(array.name(), ": the shape is (", absl::StrJoin(array.shape(), ", "),
@@ -49,7 +49,7 @@ std::vector<std::string> ArrayParts::ColumnNames() const {
     std::string name = AsUtf8(key);
     RE2::Replace(&name, "(?i)^(obs|observations?|states?)[/.]", "");
     std::ranges::replace(name, '/', '.');
-    names.append_range(CellNames(name, array.columns()));
+    names.append_range(CellNames(name, std::min(array.columns(), kMaxColumns)));
   }
   return names;
 }

@@ -7,6 +7,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
 #include <arrow/util/float16.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
@@ -136,7 +137,9 @@ void FieldSplitter::DescendIntoLists(const List& lists, ArrowField field,
                        first == field.cells.end() ? 0 : lists.value_length(*first))
           .first->second;
   shape.push_back(length);
-  if (length == 0 || IsImage(absl::StrJoin(field.path, "."), shape)) {
+  const bool is_flat_picture =
+      length >= 256 && RE2::PartialMatch(field.path.back(), "(?i)(image|pixels|rgb)$");
+  if (length == 0 || is_flat_picture || IsImage(shape)) {
     LeaveOut(field);
     return;
   }

@@ -55,11 +55,14 @@ bool IsCounting(Cells cells) {
 // The separator is the one that yields the most numbers. Commas must do clearly better than
 // semicolons or tabs, since a decimal comma splits "1,5;2,5" too.
 char ChooseSeparator(std::string_view head) {
+  size_t end = 0;  // Of enough lines.
+  for (int64_t line = 0; line < 8 * TableReader::kFirstRows && end < head.size(); ++line)
+    end = std::min(head.find('\n', head.find_first_not_of("\r\n", end)), head.size() - 1) + 1;
   char chosen = ',';
   double best = 0;
   for (const char separator : {'\t', ';', ',', ' '}) {
-    std::string text(head);
-    RemoveSpacesBeforeQuotes(text, separator);
+    std::string text(head.substr(0, end));
+    MoveQuotesToCellStarts(text, separator);
     const CsvBlock block = CsvBlock::FirstRows(text, separator, TableReader::kFirstRows);
     double numbers = 0;
     for (const CsvBlock::Row& row : block.rows) {
@@ -83,7 +86,7 @@ class CsvReader final : public TableReader {
     RETURN_IF_ERROR(ReadMore(kHeadBytes));
     text_ = absl::StripPrefix(text_, "\xEF\xBB\xBF");
     separator_ = ChooseSeparator(text_);
-    RemoveSpacesBeforeQuotes(text_, separator_);
+    MoveQuotesToCellStarts(text_, separator_);
     head_ = CsvBlock::FirstRows(text_, separator_, kFirstRows);
     if (head_.rows.empty())
       return absl::StripAsciiWhitespace(text_).empty() ? Invalid(path_, " is empty") : EndlessRow();
@@ -103,7 +106,9 @@ class CsvReader final : public TableReader {
         if (!more) return false;
       }
       const CsvBlock::Row& row = block_.rows[next_row_++];
-      place_ = block_line_ + row.line;
+      const int64_t expected = std::exchange(place_, block_line_ + row.line) + 1;
+      if (names_.size() == 1 && place_ > expected && first_blank_line_ == 0)
+        first_blank_line_ = expected;
       cells_ = block_.CellsOf(row);
       numbers_ = std::span(block_.numbers).subspan(row.first, row.count);
       if (!std::ranges::all_of(cells_, &std::string_view::empty)) break;
@@ -197,6 +202,7 @@ class CsvReader final : public TableReader {
     if (passed > 0) {
       const CsvBlock::Row& last = head_.rows[passed - 1];
       block_line_ = 1 + last.line + CsvBlock::FirstRows(last.text, separator_, 1).lines;
+      place_ = block_line_ - 1;
       text_.erase(0, last.text.end() - text_.data());
     }
     head_.rows.erase(head_.rows.begin(), head_.rows.begin() + passed);
@@ -208,11 +214,10 @@ class CsvReader final : public TableReader {
     for (size_t bytes = kBlockBytes; bytes <= kMaxRowBytes; bytes *= 2) {
       if (text_.size() <= bytes && file_.good()) {
         RETURN_IF_ERROR(ReadMore(bytes));
-        RemoveSpacesBeforeQuotes(text_, separator_);
+        MoveQuotesToCellStarts(text_, separator_);
       }
-      size_t size = WholeRowsIn(std::string_view(text_).substr(0, bytes), separator_);
+      const size_t size = WholeRowsIn(text_, bytes, separator_);
       if (size == 0) continue;
-      if (text_[size - 1] == '\r' && text_[size] == '\n') ++size;
       std::string rows = text_.substr(0, size);
       text_.erase(0, size);
       return rows;

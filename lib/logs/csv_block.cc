@@ -2,7 +2,9 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
+#include <absl/strings/substitute.h>
 #include <arrow/buffer.h>
 #include <arrow/csv/chunker.h>
 #include <arrow/csv/parser.h>
@@ -13,6 +15,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <stdexcept>
 
 namespace empower {
 namespace {
@@ -42,9 +45,18 @@ double PlainNumber(std::string_view cell) {
   return error == std::errc() && end == cell.end() ? value : std::nan("");
 }
 
-// Adds the parser's rows, as consecutive lines.
-void AddRows(const std::shared_ptr<arrow::csv::BlockParser>& parser, char separator,
-             CsvBlock& block) {
+// The numbers of the lines that are not empty, from `first`.
+std::vector<int64_t> FilledLines(std::string_view text, int64_t first) {
+  std::vector<int64_t> lines;
+  for (const std::string_view line : absl::StrSplit(text, text.contains('\n') ? '\n' : '\r')) {
+    if (line.find_first_not_of('\r') != std::string_view::npos) lines.push_back(first);
+    ++first;
+  }
+  return lines;
+}
+
+void AddRows(const std::shared_ptr<arrow::csv::BlockParser>& parser,
+             const std::vector<int64_t>& lines, char separator, CsvBlock& block) {
   const size_t first = block.cells.size();
   const int width = parser->num_cols();
   block.memory.push_back(parser);
@@ -62,25 +74,45 @@ void AddRows(const std::shared_ptr<arrow::csv::BlockParser>& parser, char separa
         std::span(block.cells).subspan(first + (static_cast<size_t>(row) * width), width);
     // Runs of spaces count as one separator.
     const size_t dropped = separator == ' ' ? std::ranges::remove(cells, "").size() : 0;
-    block.rows.push_back({.line = block.lines + row,
+    block.rows.push_back({.line = lines[row],
                           .first = static_cast<size_t>(cells.data() - block.cells.data()),
                           .count = width - dropped});
   }
 }
 
-// Moves the first row of `text` into the block. Returns its text, or nothing if it is not whole.
-std::string_view TakeRow(std::string_view& text, char separator, CsvBlock& block) {
-  arrow::csv::ParseOptions dialect = DialectOf(separator);
-  dialect.ignore_empty_lines = false;
-  const auto parser = std::make_shared<arrow::csv::BlockParser>(
-      arrow::default_memory_pool(), dialect, /*num_cols=*/-1, /*first_row=*/-1, /*max_num_rows=*/1);
+// The length of the first row with its line's end, or 0 if it is not whole.
+size_t FirstRowIn(std::string_view text, char separator) {
+  arrow::csv::BlockParser parser(DialectOf(separator), /*num_cols=*/-1, /*first_row=*/-1,
+                                 /*max_num_rows=*/1);
   uint32_t size = 0;
-  if (!parser->Parse(text, &size).ok() || size == 0) return {};
-  const std::string_view row = text.substr(0, size);
-  AddRows(parser, separator, block);
-  block.lines += CountLines(row);
-  text.remove_prefix(size);
-  return row;
+  return parser.Parse(text, &size).ok() ? size : 0;
+}
+
+// Arrow takes many rows at once only if they have one width, and counts no lines. So text with
+// other rows, or with a line break in a cell, is halved until it has none.
+void AddAllRows(std::string_view text, char separator, CsvBlock& block) {
+  const std::string_view empty_lines = text.substr(0, text.find_first_not_of("\r\n"));
+  block.lines += CountLines(empty_lines);
+  text.remove_prefix(empty_lines.size());
+  if (text.empty()) return;
+  arrow::csv::ParseOptions dialect = DialectOf(separator);
+  dialect.quoting = text.contains('"');
+  const auto parser = std::make_shared<arrow::csv::BlockParser>(
+      dialect, /*num_cols=*/-1, /*first_row=*/-1, /*max_num_rows=*/INT32_MAX);
+  if (uint32_t size = 0; parser->Parse(text, &size).ok()) {
+    const std::vector<int64_t> lines = FilledLines(text, block.lines);
+    if (parser->num_rows() == std::ssize(lines) || parser->num_rows() <= 1) {
+      if (parser->num_rows() > 0) AddRows(parser, lines, separator, block);
+      block.lines += CountLines(text);
+      return;
+    }
+  }
+  size_t half = WholeRowsIn(text, text.size() / 2, separator);
+  if (half == 0) half = FirstRowIn(text, separator);
+  if (half == 0 || half == text.size())
+    throw std::runtime_error("Arrow cannot split a row of the CSV file");
+  AddAllRows(text.substr(0, half), separator, block);
+  AddAllRows(text.substr(half), separator, block);
 }
 
 }  // namespace
@@ -92,18 +124,7 @@ CsvBlock CsvBlock::Of(std::string text, char separator) {
     text = absl::StripPrefix(text, " ");
   }
   CsvBlock block;
-  arrow::csv::ParseOptions dialect = DialectOf(separator);
-  dialect.quoting = text.contains('"');
-  const auto parser = std::make_shared<arrow::csv::BlockParser>(
-      dialect, /*num_cols=*/-1, /*first_row=*/-1, /*max_num_rows=*/INT32_MAX);
-  // Arrow takes many rows at once only if they have one width, and counts no lines.
-  if (uint32_t size = 0;
-      parser->Parse(text, &size).ok() && parser->num_rows() == CountLines(text)) {
-    AddRows(parser, separator, block);
-    block.lines = parser->num_rows();
-  } else {
-    for (std::string_view rest = text; !TakeRow(rest, separator, block).empty();) continue;
-  }
+  AddAllRows(text, separator, block);
   block.numbers.resize(block.cells.size());
   std::ranges::transform(block.cells, block.numbers.begin(), PlainNumber);
   return block;
@@ -112,31 +133,45 @@ CsvBlock CsvBlock::Of(std::string text, char separator) {
 CsvBlock CsvBlock::FirstRows(std::string_view text, char separator, int64_t count) {
   CsvBlock block;
   while (std::ssize(block.rows) < count) {
-    const std::string_view rest = text;
-    absl::ConsumePrefix(&text, "#");  // NumPy's savetxt writes a header as a comment.
-    if (TakeRow(text, separator, block).empty()) break;
-    block.rows.back().text = rest.substr(0, rest.size() - text.size());
-    if (absl::StripAsciiWhitespace(block.rows.back().text).empty()) block.rows.pop_back();
+    const size_t filled = std::min(text.find_first_not_of(" \t\r\n"), text.size());
+    const size_t blank = text.substr(0, filled).find_last_of("\r\n") + 1;
+    block.lines += CountLines(text.substr(0, blank));
+    text.remove_prefix(blank);
+    // NumPy's savetxt writes a header as a comment.
+    const size_t mark =
+        text.starts_with('#') && !text.starts_with("#\n") && !text.starts_with("#\r") ? 1 : 0;
+    const size_t size = FirstRowIn(text.substr(mark), separator);
+    if (size == 0) break;
+    AddAllRows(text.substr(mark, size), separator, block);
+    block.rows.back().text = text.substr(0, mark + size);
+    text.remove_prefix(mark + size);
   }
   return block;
 }
 
-void RemoveSpacesBeforeQuotes(std::string& text, char separator) {
-  if (separator == ' ' || !text.contains('"')) return;
-  const char* spaces = separator == '\t' ? " +" : "[ \t]+";
-  const RE2 pattern(absl::StrCat("(^|[\r\n", std::string(1, separator), "])", spaces, "\""),
-                    RE2::Latin1);
-  RE2::GlobalReplace(&text, pattern, R"(\1")");
+void MoveQuotesToCellStarts(std::string& text, char separator) {
+  std::string before = " \t,;#";
+  std::erase(before, separator);
+  if (!text.contains('"') ||
+      !RE2::PartialMatch(text, RE2(absl::StrCat("[", before, "]\""), RE2::Latin1)))
+    return;
+  // Quoted cells match too, so that nothing within them does.
+  const RE2 cell(absl::Substitute(R"re((^#?|[\r\n]#?|[$0])([^"\r\n$0]*[$1])?"((?:[^"]|"")*)")re",
+                                  separator, before),
+                 RE2::Latin1);
+  RE2::GlobalReplace(&text, cell, R"(\1"\2\3")");
 }
 
-size_t WholeRowsIn(std::string_view text, char separator) {
+size_t WholeRowsIn(std::string_view all, size_t most, char separator) {
+  const std::string_view text = all.substr(0, most);
   arrow::csv::ParseOptions dialect = DialectOf(separator);
   dialect.newlines_in_values = text.contains('"');
   std::shared_ptr<arrow::Buffer> whole;
   std::shared_ptr<arrow::Buffer> rest;
   const arrow::Status status = arrow::csv::MakeChunker(dialect)->Process(
       std::make_shared<arrow::Buffer>(text), &whole, &rest);
-  return status.ok() ? whole->size() : 0;
+  const size_t size = status.ok() ? whole->size() : 0;
+  return size > 0 && all.substr(size - 1).starts_with("\r\n") ? size + 1 : size;
 }
 
 }  // namespace empower

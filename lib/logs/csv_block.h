@@ -19,7 +19,7 @@ struct CsvBlock {
     std::string_view text;  // Given only by FirstRows, as a part of its input.
   };
 
-  // `text` holds whole rows.
+  // `text` holds whole rows. Empty lines are left out.
   static CsvBlock Of(std::string text, char separator);
   // Up to `count` rows that are not empty lines, each without a # at its start.
   static CsvBlock FirstRows(std::string_view text, char separator, int64_t count);
@@ -35,10 +35,10 @@ struct CsvBlock {
   std::vector<std::shared_ptr<void>> memory;  // That the cells lie in.
 };
 
-// Removes spaces before an opening quote, which Arrow would take for the start of a bare cell.
-void RemoveSpacesBeforeQuotes(std::string& text, char separator);
+// Arrow heeds a quote only at the start of a cell, but people also open one after a space.
+void MoveQuotesToCellStarts(std::string& text, char separator);
 
-// The length of the whole rows at the start of `text`.
-size_t WholeRowsIn(std::string_view text, char separator);
+// The length of the whole rows within the first `most` bytes, without cutting a CR LF.
+size_t WholeRowsIn(std::string_view all, size_t most, char separator);
 
 }  // namespace empower

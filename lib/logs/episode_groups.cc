@@ -49,7 +49,7 @@ class Space {
       const Json& space = *Locate(key).second;
       const auto shape =
           ParseJson<std::vector<int64_t>>(space.contains("shape") ? space["shape"].dump() : "[]");
-      return !shape.ok() || !IsImage(key, *shape);
+      return !shape.ok() || !IsImage(*shape);
     });
     std::vector<std::string> taken(std::from_range, images);
     parts.resize(parts.size() - taken.size());

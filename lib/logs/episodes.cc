@@ -94,9 +94,7 @@ absl::StatusOr<Boundaries> FindBoundaries(Log& log, const DataOptions& options) 
   if (log.has_trailing_rows) DropTrailingResets(log, order);
   if (options.unbroken) {
     log.terminals = log.timeouts = log.starts = {};
-  } else if (!log.has_next() && log.terminals.empty() && log.timeouts.empty() &&
-             log.starts.empty() && log.episodes.empty() &&
-             !std::ranges::contains(order.restarts, true)) {
+  } else if (!log.HasMarks() && !std::ranges::contains(order.restarts, true)) {
     return Invalid("nothing says where episodes end. Add `terminals`, `timeouts` or `episode_id`,",
                    " name such a column with --ends or --episode-ids, or pass --unbroken");
   }

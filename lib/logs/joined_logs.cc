@@ -11,6 +11,7 @@
 
 #include "lib/data/float_rows.h"
 #include "lib/logs/labels.h"
+#include "lib/logs/roles.h"
 
 namespace empower {
 namespace {
@@ -20,18 +21,8 @@ absl::Status ReorderColumns(Matrix& matrix, const std::vector<std::string>& name
                             const std::vector<std::string>& wanted) {
   if (std::ssize(names) != matrix.columns || wanted.empty() || names == wanted)
     return absl::OkStatus();
-  std::vector<int64_t> order;
-  for (const std::string& name : wanted) {
-    order.push_back(std::ranges::find(names, name) - names.begin());
-    if (order.back() == matrix.columns)
-      return Invalid("it lacks the first file's column '", name, "'");
-  }
-  std::vector<float> row;
-  for (int64_t i = 0; i < matrix.rows(); ++i) {
-    row.assign_range(matrix.Row(i));
-    for (int64_t j = 0; j < matrix.columns; ++j)
-      matrix.values[(i * matrix.columns) + j] = row[order[j]];
-  }
+  ASSIGN_OR_RETURN(const std::vector<int64_t> order, FindColumns(wanted, names, "the dataset"));
+  matrix = SelectColumns(matrix, order);
   return absl::OkStatus();
 }
 
@@ -45,6 +36,8 @@ absl::Status MatchColumns(const Log& first, const std::string& first_file, Log& 
             : "",
         each.action_names.empty() ? "" : ", named actions",
         each.clock.values.empty() ? "" : ", the clock " + each.clock.name,
+        each.terminals.empty() ? "" : ", terminals", each.timeouts.empty() ? "" : ", timeouts",
+        each.starts.empty() ? "" : ", first rows", each.episodes.empty() ? "" : ", episode ids",
         each.was_stacked ? ", an axis of environments" : "");
   };
   if (describe(log) != describe(first))
@@ -109,6 +102,7 @@ absl::StatusOr<Log> JoinLogs(std::vector<Log> logs, const std::vector<std::strin
   }
   Log all = std::move(logs[0]);
   all.file_names = files;
+  all.only_files_mark_ends = !all.HasMarks() && all.clock.values.empty();
   all.files.resize(all.rows());
   for (size_t i = 1; i < logs.size(); ++i) {
     const Log log = std::move(logs[i]);

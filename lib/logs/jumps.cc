@@ -70,7 +70,8 @@ absl::StatusOr<std::vector<int64_t>> FindUnmarkedResets(Log& log, const RowOrder
   const bool flagged =
       std::ranges::contains(log.terminals, true) || std::ranges::contains(log.timeouts, true);
   // Ids that take turns may be those of environments.
-  const bool unmarked = !flagged && (marked.empty() || order.was_interleaved);
+  const bool unmarked =
+      !flagged && (marked.empty() || order.was_interleaved || log.only_files_mark_ends);
   const bool trusted = !unmarked && !marked.empty() && !sizes.CarryOn(marked);
   if (judged && unmarked && log.episodes.empty() && log.rows() >= 1000 &&
       !sizes.ResetsWouldShow()) {

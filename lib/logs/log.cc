@@ -68,4 +68,13 @@ absl::StatusOr<EndMark> EndMark::Parse(const std::string& text) {
   return Invalid("--ends is '", text, "'; expected NAME or NAME=NUMBER");
 }
 
+Matrix SelectColumns(const Matrix& matrix, const std::vector<int64_t>& columns) {
+  Matrix selected{.columns = std::ssize(columns)};
+  selected.values.reserve(matrix.rows() * columns.size());
+  for (int64_t row = 0; row < matrix.rows(); ++row) {
+    for (const int64_t column : columns) selected.values.push_back(matrix.Row(row)[column]);
+  }
+  return selected;
+}
+
 }  // namespace empower

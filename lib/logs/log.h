@@ -29,7 +29,7 @@ struct Log {
   std::vector<bool> timeouts;            // These always mark an end.
   std::vector<bool> starts;              // These mark an episode's first row.
   std::vector<int64_t> episodes;         // Labels, counted from 0 in the order of the file's ids.
-  std::vector<std::string> episode_ids;  // Those ids by label, if the file is a table.
+  std::vector<std::string> episode_ids;  // Those ids by label, if a table's go beyond environments.
   Clock clock;
   // Evidence alone. NaN where a file's value is not a number.
   std::vector<float> rewards;
@@ -40,6 +40,7 @@ struct Log {
   bool has_lines = false;
   std::vector<int32_t> files;  // Among `file_names`, if it was read from several.
   std::vector<std::string> file_names;
+  bool only_files_mark_ends = false;
   // The arrays had an axis of environments or episodes, which the labels follow.
   bool was_stacked = false;
   // Each sequence ends with one more observation than it has steps, which may be a reset's.
@@ -55,6 +56,11 @@ struct Log {
 
   int64_t rows() const { return observations.rows(); }
   bool has_next() const { return next_observations.rows() > 0; }
+  // Whether any column could say where episodes end, a clock aside.
+  bool HasMarks() const {
+    return has_next() || !terminals.empty() || !timeouts.empty() || !starts.empty() ||
+           !episodes.empty();
+  }
   bool SameId(int64_t a, int64_t b) const { return episodes.empty() || episodes[a] == episodes[b]; }
   // "line 9", "row 7" or "row 7 of b.npz".
   std::string Where(int64_t row) const;
@@ -99,5 +105,7 @@ struct EndMark {
 
   static absl::StatusOr<EndMark> Parse(const std::string& text);
 };
+
+Matrix SelectColumns(const Matrix& matrix, const std::vector<int64_t>& columns);
 
 }  // namespace empower

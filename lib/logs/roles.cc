@@ -147,12 +147,10 @@ absl::StatusOr<std::vector<int64_t>> ParseColumns(std::string_view list,
   return columns;
 }
 
-bool IsImage(std::string_view name, std::span<const int64_t> shape) {
-  static const LazyRE2 kPicture = {"(?i)image|pixels|rgb"};
+bool IsImage(std::span<const int64_t> shape) {
   const double values = std::ranges::fold_left(shape, 1.0, std::multiplies<double>());
   return shape.size() >= 3 || values > kMaxColumns ||
-         (shape.size() == 2 && std::ranges::min(shape) >= 16) ||
-         (values >= 256 && RE2::PartialMatch(name, *kPicture));
+         (shape.size() == 2 && std::ranges::min(shape) >= 16);
 }
 
 std::vector<std::string> CellNames(const std::string& name, int64_t cells) {
@@ -160,6 +158,21 @@ std::vector<std::string> CellNames(const std::string& name, int64_t cells) {
   std::vector<std::string> names(cells);
   for (int64_t i = 0; i < cells; ++i) names[i] = absl::StrCat(name, "[", i, "]");
   return names;
+}
+
+absl::StatusOr<std::vector<int64_t>> FindColumns(const std::vector<std::string>& wanted,
+                                                 const std::vector<std::string>& names,
+                                                 std::string_view who) {
+  std::vector<int64_t> columns;
+  for (const std::string& name : wanted) {
+    const auto same = [&](const std::string& other) { return absl::EqualsIgnoreCase(name, other); };
+    auto found = std::ranges::find(names, name);
+    if (found == names.end()) found = std::ranges::find_if(names, same);
+    if (found == names.end()) return Invalid(who, " needs a column '", name, "'");
+    if (std::ranges::count(names, *found) > 1) return Invalid("the header has '", name, "' twice");
+    columns.push_back(found - names.begin());
+  }
+  return columns;
 }
 
 }  // namespace empower

@@ -41,10 +41,15 @@ Role RoleOfColumn(std::string_view name, Rules rules = Rules::kCurrent);
 absl::StatusOr<std::vector<int64_t>> ParseColumns(std::string_view list,
                                                   const std::vector<std::string>& names);
 
-// Whether a value of this name and shape is a picture, or as large as one.
-bool IsImage(std::string_view name, std::span<const int64_t> shape);
+// Whether a value of this shape is a picture, or as large as one.
+bool IsImage(std::span<const int64_t> shape);
 
 // "name[0]", "name[1]" and so on, or just the name for a single cell.
 std::vector<std::string> CellNames(const std::string& name, int64_t cells);
+
+// The index in `names` of each of `wanted`, in any case if none is exact. `who` wants them.
+absl::StatusOr<std::vector<int64_t>> FindColumns(const std::vector<std::string>& wanted,
+                                                 const std::vector<std::string>& names,
+                                                 std::string_view who = "the model");
 
 }  // namespace empower

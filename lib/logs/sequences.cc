@@ -10,6 +10,8 @@
 namespace empower {
 namespace {
 
+constexpr double kMostChanceSpreading = 1.5;
+
 // How much further apart observations lie several places along an axis than next to each other.
 // That is about 1 unless the axis is time.
 double Spreading(const Matrix& observations, Stack sizes, int axis) {
@@ -31,16 +33,19 @@ double Spreading(const Matrix& observations, Stack sizes, int axis) {
 }
 
 absl::StatusOr<int> TimeAxis(const Matrix& observations, Stack sizes, int64_t envs) {
-  if (envs == sizes[1] || (envs == 0 && sizes[1] == 1)) return 0;
-  if (envs == sizes[0] || (envs == 0 && sizes[0] == 1)) return 1;
-  if (envs > 0)
+  if (envs > 0 && !std::ranges::contains(sizes, envs))
     return Invalid("--envs is ", envs, ", but the arrays are (", sizes[0], ", ", sizes[1],
                    ", ...)");
+  if (const int64_t other = std::max<int64_t>(envs, 1);
+      sizes[0] != sizes[1] && std::ranges::contains(sizes, other))
+    return other == sizes[1] ? 0 : 1;
   const std::array spreading = {Spreading(observations, sizes, 0),
                                 Spreading(observations, sizes, 1)};
   const int time = spreading[0] > spreading[1] ? 0 : 1;
-  if (spreading[time] > 1.2 * std::max(spreading[1 - time], 1.0) && spreading[1 - time] < 1.5)
+  if (spreading[time] > 1.2 * std::max(spreading[1 - time], 1.0) &&
+      spreading[1 - time] < kMostChanceSpreading)
     return time;
+  if (envs > 0) return 0;
   return Invalid("the arrays are (", sizes[0], ", ", sizes[1],
                  ", ...), and their motion does not show which",
                  " axis is time. Pass the length of the other as --envs");
@@ -87,6 +92,13 @@ absl::Status SeparateStacked(Log& log, Stack observations, Stack actions, int64_
              observations[1 - time] != actions[1 - time] || actions[time] == 0 || log.has_next()) {
     return Invalid("observations are (", observations[0], ", ", observations[1],
                    ", ...), but actions are (", actions[0], ", ", actions[1], ", ...)");
+  }
+  if (observations != actions && envs == 0 &&
+      Spreading(log.observations, observations, 1 - time) > kMostChanceSpreading) {
+    return Invalid("observations are (", observations[0], ", ", observations[1],
+                   ", ...), one more than actions along axis ", time,
+                   ", but they move along the other. Reshape them to (steps, columns), or pass the "
+                   "other's length as --envs");
   }
   std::vector<int64_t> steps;
   std::vector<int64_t> sequences;

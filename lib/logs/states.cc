@@ -1,6 +1,5 @@
 #include "lib/logs/states.h"
 
-#include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -30,16 +29,7 @@ absl::StatusOr<std::vector<int64_t>> StateColumns(const TableReader& table,
     ASSIGN_OR_RETURN(const TableColumns columns, TableColumns::Of(table, options));
     return columns.observations;
   }
-  std::vector<int64_t> columns;
-  for (const std::string& name : wanted) {
-    const auto same = [&](const std::string& other) { return absl::EqualsIgnoreCase(name, other); };
-    auto found = std::ranges::find(names, name);
-    if (found == names.end()) found = std::ranges::find_if(names, same);
-    if (found == names.end()) return Invalid("the model needs a column '", name, "'");
-    if (std::ranges::count(names, *found) > 1) return Invalid("the header has '", name, "' twice");
-    columns.push_back(found - names.begin());
-  }
-  return columns;
+  return FindColumns(wanted, names);
 }
 
 absl::Status CheckWidth(std::string_view name, size_t columns, size_t width) {
@@ -88,6 +78,20 @@ StateStream StreamOf(Matrix states) {
   };
 }
 
+// The stream that `open(width)` gives, with the columns `wanted` if it shares any name with them.
+absl::StatusOr<StateStream> InOrderOf(const std::vector<std::string>& wanted,
+                                      const std::vector<std::string>& have,
+                                      const DataOptions& options, const auto& open) {
+  if (!options.observations.empty() || std::ranges::find_first_of(have, wanted) == have.end())
+    return open(std::ssize(wanted));
+  ASSIGN_OR_RETURN(const std::vector<int64_t> columns, FindColumns(wanted, have));
+  ASSIGN_OR_RETURN(const StateStream all, open(std::ssize(have)));
+  return [=](int64_t max_rows) -> absl::StatusOr<Matrix> {
+    ASSIGN_OR_RETURN(const Matrix block, all(max_rows));
+    return SelectColumns(block, columns);
+  };
+}
+
 absl::StatusOr<StateStream> OpenFileStates(const LogFile& file,
                                            const std::vector<std::string>& names,
                                            const DataOptions& options) {
@@ -104,11 +108,15 @@ absl::StatusOr<StateStream> OpenFileStates(const LogFile& file,
   ASSIGN_OR_RETURN(const std::unique_ptr<ArrayFile> arrays, OpenArrays(file));
   if (HasEpisodeGroups(*arrays, options)) {
     ASSIGN_OR_RETURN(Log log, ReadEpisodeGroups(*arrays, path, options));
-    RETURN_IF_ERROR(CheckWidth(path.string(), log.observations.columns, names.size()));
-    return StreamOf(std::move(log.observations));
+    return InOrderOf(names, log.observation_names, options,
+                     [&](int64_t width) -> absl::StatusOr<StateStream> {
+                       RETURN_IF_ERROR(CheckWidth(path.string(), log.observations.columns, width));
+                       return StreamOf(std::move(log.observations));
+                     });
   }
   ASSIGN_OR_RETURN(const ArrayParts parts, OpenObservations(*arrays, path, options));
-  return StreamOf(parts, parts.first(), std::ssize(names));
+  return InOrderOf(names, parts.ColumnNames(), options,
+                   [&](int64_t width) { return StreamOf(parts, parts.first(), width); });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "lib/logs/table_log.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
@@ -203,9 +204,10 @@ absl::StatusOr<Log> ReadTable(const TableOpener& open, const DataOptions& option
   TableReader& table = *opened;
   const std::string& path = table.path();
   const std::vector<std::string>& names = table.names();
-  if (std::ssize(names) > kMaxColumns) {
-    return Invalid(path, " has more than the limit of ", kMaxColumns, " columns");
-  }
+  // A vector of embeddings may be there without being used.
+  if (const int64_t most = table.has_lines() ? kMaxColumns : 4 * kMaxColumns;
+      std::ssize(names) > most)
+    return Invalid(path, " has more than the limit of ", most, " columns");
   ASSIGN_OR_RETURN(const TableColumns columns,
                    Within(path, TableColumns::Of(table, options, t_is_state)));
   if (columns.actions.empty() || columns.observations.empty()) {
@@ -221,6 +223,9 @@ absl::StatusOr<Log> ReadTable(const TableOpener& open, const DataOptions& option
       !BehavesLikeTime(doubts.t, /*may_fall=*/std::ranges::contains(names, "t"))) {
     return ReadTable(open, options, /*t_is_state=*/true);
   }
+  if (std::ranges::all_of(columns.episodes,
+                          [&](int64_t id) { return absl::StartsWithIgnoreCase(names[id], "env"); }))
+    log.episode_ids = {};
   log.notes = std::move(notes);
   log.NoteLeftOut(table.left_out());
   if (table.has_header()) {

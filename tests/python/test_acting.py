@@ -1,4 +1,4 @@
-"""The Ê to expect after an action, and skills rolled out in Gymnasium, against the true dynamics."""
+"""The Ê to expect after an action, and skills in Gymnasium, against the true dynamics."""
 
 import gymnasium
 import numpy as np

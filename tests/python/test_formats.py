@@ -144,6 +144,18 @@ FORMS = {
     "one more observation in each episode": lambda p, w: npz(p, **one_more(w)),
     "a dictionary": lambda p, w: npz(p, **parts_of(w)),
     "a dictionary with underscores": lambda p, w: npz(p, **parts_of(w, "obs_{}")),
+    "a dictionary with next observations": lambda p, w: npz(
+        p,
+        **{
+            f"{name}/{part}": as_transitions(w)[key][:, i]
+            for name, key in [("obs", "observations"), ("obs_next", "next_observations")]
+            for i, part in enumerate("xy")
+        },
+        act=as_transitions(w)["actions"],
+    ),
+    "CSV with remarks in quotes": lambda p, w: text(
+        p, w, lambda _, *row: ",".join(map(str, row)) + ',said "a, b" then\n'
+    ),
     "robomimic": lambda p, w: robomimic(p, w, True),
     "robosuite": lambda p, w: robomimic(p, w, False),
     "a folder": a_file_each,
@@ -184,6 +196,15 @@ def test_score_takes_them_too(product, walks, clean, model, tmp_path, form):
 def test_images_are_said_to_be_left_out(product, walks, tmp_path, form, names):
     notes = product.json("inspect", FORMS[form](tmp_path, walks))["notes"]
     assert f"left out, as images or not vectors of numbers: {names}" in notes
+
+
+def test_a_dictionarys_parts_are_scored_by_name(product, walks, tmp_path):
+    path, model = npz(tmp_path, **parts_of(walks)), tmp_path / "m"
+    product.train(path, model, "--observations=observations/b,observations/a")
+    np.save(tmp_path / "s.npy", walks["observations"][:, ::-1])
+    np.testing.assert_array_equal(
+        product.score(model, path), product.score(model, tmp_path / "s.npy")
+    )
 
 
 def test_a_long_csv_keeps_its_rows_and_line_numbers(product, tmp_path):
@@ -361,8 +382,20 @@ BROKEN = {
     "c.npz: it has 1 observation and 2 action columns": lambda p, w: (
         halves(p, w) and with_another(p, obs=ids_of(w), actions=w["actions"])
     ),
+    "c.npz: it has 2 observation and 2 action columns, but": lambda p, w: (
+        halves(p, w) and with_another(p, obs=w["observations"], actions=w["actions"])
+    ),
     "c.npz is nan or blank": lambda p, w: (
-        halves(p, w) and with_another(p, **w | {"actions": spoiled(w["actions"], 7, np.nan)})
+        halves(p, w)
+        and with_another(
+            p, obs=w["observations"], actions=spoiled(w["actions"], 7, np.nan), episode=ids_of(w)
+        )
+    ),
+    "and nothing marks an end": lambda p, w: (
+        [np.savez(p / name, obs=w["observations"], actions=w["actions"]) for name in "ab"] and p
+    ),
+    "but they move along the other": lambda p, w: npz(
+        p, obs=w["observations"][:, None] + np.arange(3)[:, None], actions=w["actions"]
     ),
     "has files of several formats": lambda p, w: halves(p, w) and parquet(p, frame(w)).parent,
     "a.npz is given twice": lambda p, w: [halves(p, w)[0], p],

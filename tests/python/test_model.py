@@ -126,6 +126,15 @@ def test_named_columns_are_found_in_tables_and_dictionaries(walks):
         model.empowerment(pd.DataFrame(states, columns=["b", "c"]))
 
 
+def test_chosen_cells_of_a_vector_are_found_by_their_index(walks):
+    wide = np.hstack([walks["actions"], walks["observations"]])
+    table = frame(walks | {"observations": wide})
+    model = train(table, observations=["observation.state[3]", "observation.state[2]"])
+    expected = model.empowerment(wide[:, [3, 2]])
+    for form in (table, {"observation": {"state": wide}}):
+        np.testing.assert_array_equal(model.empowerment(form), expected)
+
+
 class Walk(gymnasium.Env):
     observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (2,))
     action_space = gymnasium.spaces.Box(-1, 1, (2,))

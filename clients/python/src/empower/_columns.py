@@ -69,17 +69,34 @@ def by_names(states: Any, names: Sequence[str]) -> Any:
         parts = dict(columns_of(states))
     else:
         parts = dict(item for key in states for item in arrays_in(str(key), states[key], "."))
-    widths: dict[str, int] = {}
-    for name in names:
-        stem = name if name in parts else re.sub(r"\[\d+\]$", "", name)
+    cells = [(name, None) if name in parts else _stem_and_index(name) for name in names]
+    vectors = {}
+    for stem in dict(cells):
         if stem not in parts:
             raise ValueError(f"the model needs a column {stem!r}")
-        widths[stem] = widths.get(stem, 0) + 1
-    rows = {parts[stem].size / width for stem, width in widths.items()}
-    if len(rows) > 1 or not next(iter(rows)).is_integer():
-        raise ValueError(f"the states' parts do not have these widths: {widths}")
-    joined = np.hstack([parts[stem].reshape(-1, width) for stem, width in widths.items()])
-    widest = max(widths, key=lambda stem: widths[stem])
-    shape = parts[widest].shape
-    leading = next(shape[:n] for n in range(len(shape) + 1) if np.prod(shape[:n]) == len(joined))
-    return joined.reshape(*((len(joined),) if is_table(states) else leading), len(names))
+        indices = [index for other, index in cells if other == stem and index is not None]
+        vectors[stem] = _as_vectors(stem, parts[stem], max(indices, default=-1) + 1)
+    # A single number may have an axis of its own.
+    leading = min((part.shape[:-1] for part in vectors.values()), key=len)
+    if len(vectors) > 1 and all(part.shape == (1, 1) for part in vectors.values()):
+        leading = (1,) if is_table(states) else ()
+    if any(part[..., 0].size != np.prod(leading) for part in vectors.values()):
+        raise ValueError("the states' parts differ in length")
+    return np.stack([vectors[stem][..., i or 0].reshape(leading) for stem, i in cells], -1)
+
+
+def _stem_and_index(name: str) -> tuple[str, int | None]:
+    found = re.fullmatch(r"(.*)\[(\d+)\]", name)
+    return (found[1], int(found[2])) if found else (name, None)
+
+
+def _as_vectors(name: str, part: NDArray[Any], least_width: int) -> NDArray[Any]:
+    """With as few of its last axes joined as give that width. A width of 0 is for a number."""
+    if least_width == 0:
+        return part if part.ndim > 1 and part.shape[-1] == 1 else part[..., None]
+    for first in reversed(range(part.ndim)):
+        if (width := int(np.prod(part.shape[first:]))) >= least_width:
+            return part.reshape(*part.shape[:first], width)
+    raise ValueError(
+        f"{name!r} has shape {part.shape}, but the model needs {least_width} values of it"
+    )

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import importlib
 import itertools
 import json
 import os
@@ -41,7 +42,7 @@ def library() -> ctypes.CDLL:
     path = os.environ.get("EMPOWER_LIBRARY")
     if path is None:
         try:
-            from empower_bundle import LIBRARY as path
+            path = importlib.import_module("empower_bundle").LIBRARY
         except ImportError:
             raise ImportError(
                 "this is empower's client alone. To train or load a model in Python, install the "
@@ -60,7 +61,7 @@ class Handle:
 
     def __init__(self, address: int) -> None:
         self.address = address
-        weakref.finalize(self, library().EmpowerFreeModel, address).atexit = False  # type: ignore[misc]
+        weakref.finalize(self, library().EmpowerFreeModel, address).atexit = False
 
 
 def in_python_terms(message: str) -> str:
@@ -99,7 +100,7 @@ def call(
 
 
 def call_watched(method: str, request: dict[str, Any], verbose: bool) -> list[Any]:
-    """A long call. It runs on another thread, so that this one can show progress and take Ctrl-C."""
+    """A long call, on another thread so that this one can show progress and take Ctrl-C."""
     events: queue.SimpleQueue[Any] = queue.SimpleQueue()
     on_progress = _OnProgress(lambda *event: events.put(event))
     stop = library().EmpowerNewStop()

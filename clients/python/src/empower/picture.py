@@ -18,4 +18,5 @@ class Picture:
 
     def _repr_html_(self) -> str:
         width = int.from_bytes(self.png[16:20], "big") // 2  # It has two pixels to a point.
-        return f'<img width="{width}" src="data:image/png;base64,{base64.b64encode(self.png).decode()}">'
+        data = base64.b64encode(self.png).decode()
+        return f'<img width="{width}" src="data:image/png;base64,{data}">'

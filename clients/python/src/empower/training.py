@@ -75,7 +75,9 @@ def train(
     if not 0 <= seed < 2**32:
         raise ValueError(f"seed is {seed}; it must be from 0 to {2**32 - 1}")
 
-    assignments = [f"estimator.{key.removeprefix('estimator.')}={v}" for key, v in settings.items()]
+    assignments = [
+        f"estimator.{key.removeprefix('estimator.')}={v!s}" for key, v in settings.items()
+    ]
     request = {
         **(_source_of(data) if data is not None else _keyword_source(given)),
         "reading": reading,
@@ -142,11 +144,13 @@ def _minari_source(dataset: Any) -> dict[str, Any]:
 
 
 def _arrays_of(arrays: Mapping[Any, Any]) -> _Arrays:
-    """Episode ids and actions that are text are numbered in alphabetical order."""
+    """Episode ids that are text are numbered."""
     found = dict(item for key in arrays for item in arrays_in(str(key), arrays[key], "/"))
     for key, array in found.items():
-        if array.dtype.kind in "US" and key in ("episodes", "actions"):
+        if array.dtype.kind in "US" and key == "episodes":
             found[key] = np.unique(array, return_inverse=True)[1].reshape(array.shape)
+        elif array.dtype.kind in "US" and key == "actions":
+            raise ValueError("actions that are names need a table; pass the log as a DataFrame")
         elif array.dtype == object and "/" not in key and key.startswith(("obs", "act")):
             raise ValueError(
                 f"{key} are not numbers in rows of one length. Join episodes of different lengths "
