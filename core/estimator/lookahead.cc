@@ -197,7 +197,7 @@ absl::StatusOr<std::shared_ptr<Lookahead>> FitLookahead(const Dataset& data, con
   Progress progress("lookahead", updates);
   const Fitting fitting{
       .log = log, .settings = info.settings, .rng = rng, .progress = progress, .stop = stop};
-  const auto fitted =
+  auto fitted =
       std::make_shared<GainNetwork>(info, ActionCode(log, Moments::Of(data.actions)), rng);
   fitted->scaler.Standardise(Moments::Of(data.observations), fitted->positions, 3);
   const at::Tensor steps = SomeSteps(log, kStepsPerUpdate * updates, rng);

@@ -107,7 +107,7 @@ Interval MethodRecord::DifferenceFrom(const MethodRecord& other, Measure measure
 
 std::vector<std::pair<double, Interval>> MethodRecord::Curve() const {
   std::vector<std::pair<double, Interval>> curve;
-  for (const auto& [update, point] : runs.front().curve) {
+  for (const auto& point : std::views::values(runs.front().curve)) {
     const auto success = [&](const RunRecord& run) { return run.SuccessAt(point.env_steps); };
     curve.emplace_back(point.env_steps, IntervalOf(std::views::transform(runs, success)));
   }

@@ -43,6 +43,20 @@ std::vector<std::string> PartsNamed(std::initializer_list<const char*> stems,
   return {};
 }
 
+// Those among `keys` that follow these parts, as "next_obs/x" or "obs_next/x" follows "obs/x".
+std::vector<std::string> NextParts(const std::vector<std::string>& parts,
+                                   const std::vector<std::string>& keys) {
+  std::vector<std::string> next;
+  for (const std::string& part : parts) {
+    std::string suffixed = part;
+    RE2::Replace(&suffixed, "[/._]", R"(_next\0)");
+    for (const std::string& name : {"next_" + part, suffixed}) {
+      if (name != part && std::ranges::contains(keys, name)) next.push_back(name);
+    }
+  }
+  return next;
+}
+
 }  // namespace
 
 ArrayCast::ArrayCast(const ArrayFile& file, std::string path, const DataOptions& options)
@@ -67,14 +81,7 @@ ArrayCast::ArrayCast(const ArrayFile& file, std::string path, const DataOptions&
   choose(Role::kObservation, options.observations, {"obs|observations?", "states?"});
   choose(Role::kAction, options.actions, {"acts?|actions?"});
   if (in_parts_.contains(Role::kObservation)) {
-    std::vector<std::string>& next = keys_by_role_[Role::kNextObservation] = {};
-    for (const std::string& key : observations) {
-      std::string suffixed = key;
-      RE2::Replace(&suffixed, "[/._]", R"(_next\0)");
-      for (const std::string& name : {"next_" + key, suffixed}) {
-        if (name != key && std::ranges::contains(keys_, name)) next.push_back(name);
-      }
-    }
+    keys_by_role_[Role::kNextObservation] = NextParts(observations, keys_);
     in_parts_.insert(Role::kNextObservation);
   } else if (!options.observations.empty() &&
              RoleOfArray(options.observations) != Role::kObservation) {
@@ -100,6 +107,8 @@ std::optional<std::array<Stack, 2>> ArrayCast::Stacks() {
     }
   }
   const int64_t more = stacks[0][1] - stacks[1][1];
+  const auto is_flat = [&](const std::string& key) { return ShapeOf(key).size() == 1; };
+  if (more == 1 && std::ranges::any_of(Keys(Role::kTerminal), is_flat)) return std::nullopt;
   return is_deep && stacks[1][1] > 0 && (more == 0 || more == 1) ? std::optional(stacks)
                                                                  : std::nullopt;
 }
@@ -176,7 +185,7 @@ absl::Status ArrayCast::CheckHas(const std::string& key) const {
 
 absl::Status ArrayCast::CheckRows(const ArrayReader& array) const {
   if (array.rows() == rows_) return absl::OkStatus();
-  return Invalid(array.name(), " has ", array.rows(), " rows, but there are ", rows_, " actions");
+  return Invalid(array.name(), " has ", array.rows(), " rows, but the actions have ", rows_);
 }
 
 }  // namespace empower

@@ -274,7 +274,8 @@ absl::StatusOr<std::unique_ptr<ArrayFile>> OpenMinariTables(const fs::path& fold
                        .bytes = BytesOf(numbers)});
     }
   }
-  if (arrays->Keys().empty()) return Invalid(folder.string(), " is a Minari dataset with no episodes");
+  if (arrays->Keys().empty())
+    return Invalid(folder.string(), " is a Minari dataset with no episodes");
   return arrays;
 }
 

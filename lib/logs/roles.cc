@@ -148,7 +148,7 @@ absl::StatusOr<std::vector<int64_t>> ParseColumns(std::string_view list,
 }
 
 bool IsImage(std::span<const int64_t> shape) {
-  const double values = std::ranges::fold_left(shape, 1.0, std::multiplies<double>());
+  const double values = std::ranges::fold_left(shape, 1.0, std::multiplies());
   return shape.size() >= 3 || values > kMaxColumns ||
          (shape.size() == 2 && std::ranges::min(shape) >= 16);
 }

@@ -37,7 +37,7 @@ TEST(DatasetTest, ReadsWhatNumpyWrites) {
 
 TEST(DatasetTest, BrokenFileNamesTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"save(actions=a[:5])", "d.npz: actions has 5 rows, but observations has 6"},
+      {"save(actions=a[:5])", "d.npz: terminals has 6 rows, but the actions have 5"},
       {"o[4, 1] = np.nan; save()", "d.npz: observations: row 4, column 1 is nan"},
       {"save(actions=None)", "no array 'actions'; it has: observations, terminals"},
       {"save(terminals=np.arange(6))", "terminals: row 2 is 2"},
@@ -82,7 +82,7 @@ TEST(DatasetTest, StatesAreReadInBlocks) {
 
 TEST(DatasetTest, AnOversizedHeaderIsRefusedBeforeAllocating) {
   const Scratch scratch;
-  Must(WriteFile(scratch / "s.npy", NpyHeader("<f4", {int64_t{1} << 60, 29})));
+  Must(WriteFile(scratch / "s.npy", NpyHeader("<f4", {int64_t{1} << 50, 29})));
   EXPECT_THAT(Outcome(OpenStates({scratch / "s.npy"}, {""})), HasSubstr("rows, but there are 0"));
 }
 

@@ -65,7 +65,8 @@ class Ledge(gymnasium.Env):
 
 @pytest.fixture(scope="module")
 def ledge():
-    return trained_on(lambda: gymnasium.wrappers.TimeLimit(Ledge(), 100), 40_000)
+    sharp = {"behaviour_updates": 3000, "width": 128}  # The defaults, which the edge needs.
+    return trained_on(lambda: gymnasium.wrappers.TimeLimit(Ledge(), 100), 100_000, **sharp)
 
 
 def test_a_step_over_the_edge_is_foreseen_and_never_best(ledge):

@@ -43,12 +43,6 @@ def get(address, path, password=None):
 
 @pytest.mark.parametrize("flag", ["--listen", "--metrics"])
 @pytest.mark.parametrize("address", ["0.0.0.0:0", "[::]:0", "0:0", "127.0.0.1:0,0.0.0.0:0"])
-def test_tls_uses_the_environments_openssl_and_not_parquets_copy(product):
-    traced = product.run("--version", env=os.environ | {"LD_BIND_NOW": "1", "LD_DEBUG": "bindings"})
-    sources = set(re.findall(r"libssl\S+ \[0\] to \S+/(lib[a-z]+)\S+ .*`EVP_", traced.stderr))
-    assert sources == {"libcrypto"}
-
-
 def test_beyond_loopback_a_service_needs_secrets(product, model, flag, address):
     assert "empower secrets" in product.error("serve", "estimator", "--model", model, flag, address)
 
@@ -130,3 +124,9 @@ def test_a_client_spreads_its_calls_over_replicas(product, model, cluster):
     until("both replicas", all_have_answered, 20)
     replicas[0].kill()
     assert all(client.empowerment([0, 0]) >= 0 for _ in range(4))
+
+
+def test_tls_uses_the_environments_openssl_and_not_parquets_copy(product):
+    traced = product.run("--version", env=os.environ | {"LD_BIND_NOW": "1", "LD_DEBUG": "bindings"})
+    sources = set(re.findall(r"libssl\S+ \[0\] to \S+/(lib[a-z]+)\S+ .*`EVP_", traced.stderr))
+    assert sources == {"libcrypto"}
