@@ -57,6 +57,12 @@ std::vector<std::string> NextParts(const std::vector<std::string>& parts,
   return next;
 }
 
+// Whether the observations' second axis is as long as the actions', or one longer.
+bool AreOfOneStack(const std::array<Stack, 2>& stacks) {
+  const int64_t more = stacks[0][1] - stacks[1][1];
+  return stacks[1][1] > 0 && (more == 0 || more == 1);
+}
+
 }  // namespace
 
 ArrayCast::ArrayCast(const ArrayFile& file, std::string path, const DataOptions& options)
@@ -109,8 +115,7 @@ std::optional<std::array<Stack, 2>> ArrayCast::Stacks() {
   const int64_t more = stacks[0][1] - stacks[1][1];
   const auto is_flat = [&](const std::string& key) { return ShapeOf(key).size() == 1; };
   if (more == 1 && std::ranges::any_of(Keys(Role::kTerminal), is_flat)) return std::nullopt;
-  return is_deep && stacks[1][1] > 0 && (more == 0 || more == 1) ? std::optional(stacks)
-                                                                 : std::nullopt;
+  return is_deep && AreOfOneStack(stacks) ? std::optional(stacks) : std::nullopt;
 }
 
 absl::StatusOr<ArrayParts> ArrayCast::OpenParts(Role role, const std::string& what) {
