@@ -27,7 +27,7 @@ BENCHMARK_CAPTURE(EnvironmentStep, cube, "cube-single");
 void CellEstimatorUpdate(benchmark::State& state) {
   ModelInfo info = BareModel("fast").info();
   const auto trainer =
-      CellTrainer::Prepare(AntData(), TrainingLog(AntData(), info), info, {}).value();
+      PrepareCellTrainer(AntData(), TrainingLog(AntData(), info), info, {}).value();
   TrainingThreads threads(0);
   TimeUpdates(state, [&](int64_t number) { trainer->Update(number, threads); }, [] {});
 }

@@ -116,8 +116,8 @@ absl::StatusOr<std::unique_ptr<EstimateTrainer>> TrainerFor(
     const TrainingLog log(data, info);
     ASSIGN_OR_RETURN(trainer, SolveTable(data, log, info, stop));
     if (trainer == nullptr) {
-      return earlier.has_value() ? CellTrainer::Resume(log, info, earlier->file)
-                                 : CellTrainer::Prepare(data, log, info, stop);
+      ASSIGN_OR_RETURN(trainer, earlier.has_value() ? ResumeCellTrainer(log, info, earlier->file)
+                                                    : PrepareCellTrainer(data, log, info, stop));
     }
   }
   if (earlier.has_value()) RETURN_IF_ERROR(RestoreTensors(earlier->file, trainer->Tensors()));
