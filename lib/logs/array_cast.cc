@@ -33,9 +33,9 @@ std::vector<std::string> PartsNamed(std::initializer_list<const char*> stems,
     const RE2 part(absl::StrCat("(?i)(", stem, ")[/._].+"));
     std::vector<std::string> parts = keys;
     std::erase_if(parts, [&](const std::string& key) {
+      if (!RE2::FullMatch(key, part) || key.contains("desired_goal")) return true;
       const Role role = RoleOfColumn(key);
-      return !RE2::FullMatch(key, part) || key.contains("desired_goal") ||
-             role == Role::kBookkeeping || role == Role::kNextObservation;
+      return role == Role::kBookkeeping || role == Role::kNextObservation;
     });
     SortNaturally(parts);
     if (!parts.empty()) return parts;
@@ -55,12 +55,6 @@ std::vector<std::string> NextParts(const std::vector<std::string>& parts,
     }
   }
   return next;
-}
-
-// Whether the observations' second axis is as long as the actions', or one longer.
-bool AreOfOneStack(const std::array<Stack, 2>& stacks) {
-  const int64_t more = stacks[0][1] - stacks[1][1];
-  return stacks[1][1] > 0 && (more == 0 || more == 1);
 }
 
 }  // namespace
@@ -98,11 +92,13 @@ ArrayCast::ArrayCast(const ArrayFile& file, std::string path, const DataOptions&
 std::optional<std::array<Stack, 2>> ArrayCast::Stacks() {
   std::array<Stack, 2> stacks{};
   bool is_deep = false;
+  bool has_flat_flag = false;
   for (const Role role : {Role::kObservation, Role::kAction, Role::kTerminal, Role::kTimeout}) {
     for (const std::string& key : Keys(role)) {
       const std::vector<int64_t> shape = ShapeOf(key);
       if (role == Role::kTerminal || role == Role::kTimeout) {
         is_deep = is_deep || (shape.size() > 1 && shape[1] > 1 && shape[1] == stacks[1][1]);
+        has_flat_flag = has_flat_flag || shape.size() == 1;
         continue;
       }
       if (shape.size() < 2) return std::nullopt;
@@ -112,10 +108,10 @@ std::optional<std::array<Stack, 2>> ArrayCast::Stacks() {
       is_deep = is_deep || (role == Role::kObservation && shape.size() > 2);
     }
   }
-  const int64_t more = stacks[0][1] - stacks[1][1];
-  const auto is_flat = [&](const std::string& key) { return ShapeOf(key).size() == 1; };
-  if (more == 1 && std::ranges::any_of(Keys(Role::kTerminal), is_flat)) return std::nullopt;
-  return is_deep && AreOfOneStack(stacks) ? std::optional(stacks) : std::nullopt;
+  // The observations' second axis may be one longer than the actions', unless a flag lacks it.
+  const int64_t extra = stacks[0][1] - stacks[1][1];
+  const bool agree = stacks[1][1] > 0 && (extra == 0 || (extra == 1 && !has_flat_flag));
+  return is_deep && agree ? std::optional(stacks) : std::nullopt;
 }
 
 absl::StatusOr<ArrayParts> ArrayCast::OpenParts(Role role, const std::string& what) {

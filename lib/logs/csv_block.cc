@@ -39,18 +39,19 @@ std::string_view Stripped(std::string_view cell) {
   return is_bare ? cell : absl::StripAsciiWhitespace(cell);
 }
 
-double PlainNumber(std::string_view cell) {
+[[gnu::flatten]] double PlainNumber(std::string_view cell) {
   double value = 0;
   const auto [end, error] = fast_float::from_chars(cell.begin(), cell.end(), value);
   return error == std::errc() && end == cell.end() ? value : std::nan("");
 }
 
-// The numbers of the lines that are not empty, from `first`.
-std::vector<int64_t> FilledLines(std::string_view text, int64_t first) {
+// The numbers of the lines that are not empty. `next` counts the line ends.
+std::vector<int64_t> FilledLines(std::string_view text, int64_t& next) {
   std::vector<int64_t> lines;
+  --next;
   for (const std::string_view line : absl::StrSplit(text, text.contains('\n') ? '\n' : '\r')) {
-    if (line.find_first_not_of('\r') != std::string_view::npos) lines.push_back(first);
-    ++first;
+    ++next;
+    if (line.find_first_not_of('\r') != std::string_view::npos) lines.push_back(next);
   }
   return lines;
 }
@@ -61,22 +62,23 @@ void AddRows(const std::shared_ptr<arrow::csv::BlockParser>& parser,
   const int width = parser->num_cols();
   block.memory.push_back(parser);
   block.cells.resize(first + (static_cast<size_t>(parser->num_rows()) * width));
+  block.numbers.resize(block.cells.size());
   for (int column = 0; column < width; ++column) {
     size_t next = first + column;
     std::ignore = parser->VisitColumn(column, [&](const uint8_t* bytes, uint32_t size, auto...) {
-      block.cells[std::exchange(next, next + width)] =
-          Stripped({reinterpret_cast<const char*>(bytes), size});
+      const std::string_view cell = Stripped({reinterpret_cast<const char*>(bytes), size});
+      block.cells[next] = cell;
+      block.numbers[std::exchange(next, next + width)] = PlainNumber(cell);
       return arrow::Status::OK();
     });
   }
   for (int row = 0; row < parser->num_rows(); ++row) {
-    const auto cells =
-        std::span(block.cells).subspan(first + (static_cast<size_t>(row) * width), width);
+    const size_t start = first + (static_cast<size_t>(row) * width);
+    const auto cells = std::span(block.cells).subspan(start, width);
     // Runs of spaces count as one separator.
     const size_t dropped = separator == ' ' ? std::ranges::remove(cells, "").size() : 0;
-    block.rows.push_back({.line = lines[row],
-                          .first = static_cast<size_t>(cells.data() - block.cells.data()),
-                          .count = width - dropped});
+    if (dropped > 0) std::ranges::transform(cells, &block.numbers[start], PlainNumber);
+    block.rows.push_back({.line = lines[row], .first = start, .count = width - dropped});
   }
 }
 
@@ -100,10 +102,11 @@ void AddAllRows(std::string_view text, char separator, CsvBlock& block) {
   const auto parser = std::make_shared<arrow::csv::BlockParser>(
       dialect, /*num_cols=*/-1, /*first_row=*/-1, /*max_num_rows=*/INT32_MAX);
   if (uint32_t size = 0; parser->Parse(text, &size).ok()) {
-    const std::vector<int64_t> lines = FilledLines(text, block.lines);
+    int64_t end = block.lines;
+    const std::vector<int64_t> lines = FilledLines(text, end);
     if (parser->num_rows() == std::ssize(lines) || parser->num_rows() <= 1) {
       if (parser->num_rows() > 0) AddRows(parser, lines, separator, block);
-      block.lines += CountLines(text);
+      block.lines = end;
       return;
     }
   }
@@ -125,8 +128,6 @@ CsvBlock CsvBlock::Of(std::string text, char separator) {
   }
   CsvBlock block;
   AddAllRows(text, separator, block);
-  block.numbers.resize(block.cells.size());
-  std::ranges::transform(block.cells, block.numbers.begin(), PlainNumber);
   return block;
 }
 

@@ -81,9 +81,8 @@ std::vector<int64_t> SharedLabels(const std::vector<Log>& logs) {
 }
 
 // Appends a member that either log may lack.
-template <typename T>
-void Extend(std::vector<T>& values, int64_t rows, const std::vector<T>& more, int64_t more_rows,
-            T missing) {
+void Extend(std::vector<float>& values, int64_t rows, const std::vector<float>& more,
+            int64_t more_rows, float missing) {
   if (values.empty() && more.empty()) return;
   values.resize(rows, missing);
   values.append_range(more);
@@ -106,13 +105,14 @@ absl::StatusOr<Log> JoinLogs(std::vector<Log> logs, const std::vector<std::strin
   all.files.resize(all.rows());
   for (size_t i = 1; i < logs.size(); ++i) {
     const Log log = std::move(logs[i]);
-    const auto extend = [&]<typename T>(std::vector<T> Log::* member, T missing) {
+    const auto extend = [&](std::vector<float> Log::* member, float missing) {
       Extend(all.*member, all.rows(), log.*member, log.rows(), missing);
     };
-    for (const auto flags : {&Log::terminals, &Log::timeouts, &Log::starts}) extend(flags, false);
+    for (const auto flags : {&Log::terminals, &Log::timeouts, &Log::starts})
+      (all.*flags).append_range(log.*flags);
     for (const auto evidence : {&Log::rewards, &Log::successes}) extend(evidence, std::nanf(""));
     extend(&Log::masks, 1.0F);
-    extend(&Log::episodes, int64_t{0});
+    all.episodes.append_range(log.episodes);
     all.places.append_range(log.places);
     all.clock.values.append_range(log.clock.values);
     for (const auto matrix : {&Log::observations, &Log::actions, &Log::next_observations})
