@@ -33,7 +33,9 @@ def kills(program: str, folder: Path) -> None:
 def overload(program: str, folder: Path) -> None:
     """Queries of 2000 states, sent at ten times the rate at which they can be answered."""
     with Cluster(program, folder, env=ANT) as cluster:
-        cluster.settings = ["--set=estimator.updates=1", "--set=estimator.behaviour_updates=1"]
+        # The default model answers faster than Python can ask.
+        brief = ("model=gaussian", "updates=1", "behaviour_updates=1")
+        cluster.settings = [f"--set=estimator.{setting}" for setting in brief]
         query = wire.method(wire.connect(cluster.estimator().address), "Estimator.Query")
         values = np.load(cluster.data)["observations"][:2000].tobytes()
         request = wire.message("QueryRequest")(packed_states={"width": 29, "values": values})

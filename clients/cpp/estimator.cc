@@ -46,13 +46,14 @@ std::vector<float> Estimator::SkillActions(std::span<const float> states, int64_
 }
 
 std::vector<float> Estimator::EmpowermentAfter(std::span<const float> states,
-                                               std::span<const float> actions) const {
+                                               std::span<const float> actions,
+                                               int64_t steps) const {
   return ValueOrThrow(model_->EmpowermentAfter(RowsOf(states, observation_size()),
-                                               RowsOf(actions, action_size(), "actions")));
+                                               RowsOf(actions, action_size(), "actions"), steps));
 }
 
-std::vector<float> Estimator::BestActions(std::span<const float> states) const {
-  return ValueOrThrow(model_->BestActions(RowsOf(states, observation_size()))).values;
+std::vector<float> Estimator::BestActions(std::span<const float> states, int64_t steps) const {
+  return ValueOrThrow(model_->BestActions(RowsOf(states, observation_size()), steps)).values;
 }
 
 const std::string& Estimator::id() const { return model_->id(); }

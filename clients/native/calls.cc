@@ -125,19 +125,21 @@ absl::Status SkillActions(NativeCall& call) {
   return absl::OkStatus();
 }
 
-// {states, actions}
+// {states, actions, steps}
 absl::Status EmpowermentAfter(NativeCall& call) {
-  ASSIGN_OR_RETURN(const std::vector<float> values,
-                   call.model->EmpowermentAfter(MatrixIn(call.request.at("states")),
-                                                MatrixIn(call.request.at("actions"))));
+  ASSIGN_OR_RETURN(
+      const std::vector<float> values,
+      call.model->EmpowermentAfter(MatrixIn(call.request.at("states")),
+                                   MatrixIn(call.request.at("actions")), call.request.at("steps")));
   call.replies.emplace_back(BytesOf(values));
   return absl::OkStatus();
 }
 
-// {states}
+// {states, steps}
 absl::Status BestActions(NativeCall& call) {
-  ASSIGN_OR_RETURN(const Matrix actions,
-                   call.model->BestActions(MatrixIn(call.request.at("states"))));
+  ASSIGN_OR_RETURN(
+      const Matrix actions,
+      call.model->BestActions(MatrixIn(call.request.at("states")), call.request.at("steps")));
   call.replies.emplace_back(BytesOf(actions.values));
   return absl::OkStatus();
 }

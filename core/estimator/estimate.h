@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string_view>
 
 #include "core/estimator/settings.h"
@@ -38,6 +39,8 @@ class Estimate {
 };
 
 class Lookahead;
+struct Dataset;
+struct ModelInfo;
 
 // Trains an Estimate. An update's randomness follows from the seed and its number, so a restored
 // trainer continues exactly as the saved one would have.
@@ -56,6 +59,9 @@ class EstimateTrainer {
   virtual Losses LastLosses() const = 0;
   virtual const Estimate& estimate() const = 0;
   virtual Verdict Judge() const = 0;
+  // Makes the estimate quicker to query if it can, and says so in `info`. No update may follow.
+  virtual void Distil(const Dataset& /*data*/, ModelInfo& /*info*/,
+                      const std::stop_token& /*stop*/) {}
   // Null if it has to be fitted.
   virtual std::shared_ptr<Lookahead> ExactLookahead() const { return nullptr; }
 

@@ -22,13 +22,16 @@ std::shared_ptr<Estimate> BlankEstimate(const ModelInfo& info, at::Device device
   return std::make_shared<CellNetworks>(info, rng);
 }
 
-constexpr int64_t kLookaheadSlice = 64;
+constexpr int64_t kBestActionSteps = 5;
+constexpr int64_t kMostHeldSteps = 16;
 
 // Joins what `answer(first, rows)` gives for each slice, `width` values a row, on all cores.
 absl::StatusOr<std::vector<float>> InSlices(int64_t rows, int64_t size, int64_t width,
-                                            const auto& answer) {
+                                            const auto& answer,
+                                            const std::function<bool()>& abandoned = nullptr) {
   std::vector<float> values(rows * width);
   RETURN_IF_ERROR(ParallelFor((rows + size - 1) / size, AvailableCores(), [&](int64_t slice) {
+    if (abandoned && abandoned()) return absl::CancelledError("the caller has gone");
     const int64_t first = slice * size;
     std::ranges::copy(answer(first, std::min(size, rows - first)),
                       values.begin() + (first * width));
@@ -106,48 +109,61 @@ absl::StatusOr<Matrix> Model::SkillActions(const Matrix& states,
   return result;
 }
 
-absl::Status Model::CheckLooksAhead() const {
-  if (lookahead_ != nullptr) return absl::OkStatus();
+absl::Status Model::CheckLooksAhead(int64_t steps) const {
+  if (steps < 0 || steps > kMostHeldSteps)
+    return Invalid("steps is ", steps, "; an action is held for 1 to ", kMostHeldSteps);
+  if (lookahead_ != nullptr && (steps <= 1 || lookahead_->holds_actions())) return absl::OkStatus();
+  if (lookahead_ != nullptr && info_.layout.states > 0)
+    return Invalid("steps is ", steps, ", but this model is a table, which looks one step ahead");
   return Refused(
-      "this model is from an earlier release, and knows nothing of actions' effects on Ê. Train it "
-      "again, or for more --steps");
+      "this model is from an earlier release, which did not learn where actions lead. Train it "
+      "again with --overwrite, or extend its training");
 }
 
 absl::StatusOr<std::vector<float>> Model::EmpowermentAfter(const Matrix& states,
-                                                           const Matrix& actions) const {
-  RETURN_IF_ERROR(CheckLooksAhead());
+                                                           const Matrix& actions,
+                                                           int64_t steps) const {
+  RETURN_IF_ERROR(CheckLooksAhead(steps));
+  RETURN_IF_ERROR(CheckWidth(states));
   if (actions.columns != info_.action_size)
     return Invalid("actions have ", actions.columns, " values each; this model takes ",
                    info_.action_size);
   if (actions.rows() != states.rows())
     return Invalid("there are ", actions.rows(), " actions for ", states.rows(), " states");
-  ASSIGN_OR_RETURN(std::vector<float> values, Empowerment(states));
-  ASSIGN_OR_RETURN(const std::vector<float> gains,
-                   InSlices(states.rows(), kLookaheadSlice, 1, [&](int64_t first, int64_t rows) {
-                     const SerialInference serial;
-                     const at::Tensor taken = View(actions).narrow(0, first, rows);
-                     return ToVector(lookahead_->Gains(View(states).narrow(0, first, rows), taken) +
-                                     NanIfBad(taken).squeeze(1));
-                   }));
-  const auto most = static_cast<float>(std::log(info_.settings.skills));
-  for (size_t row = 0; row < values.size(); ++row) {
-    if (std::isnan(gains[row]))
-      return Invalid("actions[", row, "] is not finite, or not among the data's discrete actions");
-    values[row] = std::clamp(values[row] + gains[row], 0.0F, most);
-  }
-  return values;
+  ASSIGN_OR_RETURN(
+      std::vector<float> values,
+      InSlices(states.rows(), slice_states(), 1, [&](int64_t first, int64_t rows) {
+        const SerialInference serial;
+        const at::Tensor taken = View(actions).narrow(0, first, rows);
+        return ToVector(lookahead_->After(*estimate_, View(states).narrow(0, first, rows), taken,
+                                          std::max<int64_t>(steps, 1)) +
+                        NanIfBad(taken).squeeze(1));
+      }));
+  const auto bad = std::ranges::find_if(values, [](float value) { return std::isnan(value); });
+  if (bad == values.end()) return values;
+  const int64_t row = bad - values.begin();
+  RETURN_IF_ERROR(CheckResults(Score(states.Row(row)), 1, row));
+  return Invalid(
+      "actions[", row,
+      "] is not finite, is not among the data's discrete actions, or leads far beyond the data");
 }
 
-absl::StatusOr<Matrix> Model::BestActions(const Matrix& states) const {
-  RETURN_IF_ERROR(CheckLooksAhead());
+absl::StatusOr<Matrix> Model::BestActions(const Matrix& states, int64_t steps,
+                                          const std::function<bool()>& abandoned) const {
+  RETURN_IF_ERROR(CheckLooksAhead(steps));
   RETURN_IF_ERROR(CheckWidth(states));
+  if (steps == 0) steps = lookahead_->holds_actions() ? kBestActionSteps : 1;
   Matrix best{.columns = info_.action_size};
-  ASSIGN_OR_RETURN(
-      best.values,
-      InSlices(states.rows(), kLookaheadSlice, best.columns, [&](int64_t first, int64_t rows) {
-        const SerialInference serial;
-        return ToVector(lookahead_->BestActions(View(states).narrow(0, first, rows)));
-      }));
+  // The search tries several actions for each of a state's action columns at once.
+  const int64_t slice = std::max<int64_t>(16 / best.columns, 1);
+  ASSIGN_OR_RETURN(best.values, InSlices(
+                                    states.rows(), slice, best.columns,
+                                    [&](int64_t first, int64_t rows) {
+                                      const SerialInference serial;
+                                      return ToVector(lookahead_->BestActions(
+                                          *estimate_, View(states).narrow(0, first, rows), steps));
+                                    },
+                                    abandoned));
   RETURN_IF_ERROR(CheckResults(best.values, best.columns));
   return best;
 }

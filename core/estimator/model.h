@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -33,12 +34,17 @@ class Model {
   absl::StatusOr<Matrix> SkillActions(const Matrix& states,
                                       const std::vector<int64_t>& skills) const;
 
-  // The Ê to expect one step after row i's action in its state. A continuous action is clipped to
-  // the data's range. These two are FAILED_PRECONDITION for a model that was trained without them.
-  absl::StatusOr<std::vector<float>> EmpowermentAfter(const Matrix& states,
-                                                      const Matrix& actions) const;
-  // For each state, the action for which that is highest.
-  absl::StatusOr<Matrix> BestActions(const Matrix& states) const;
+  // The Ê to expect after row i's action in its state; if the action is held for more `steps`, the
+  // mean after each. A continuous action is clipped to the data's range. In these two, 0 steps asks
+  // for the default, here 1. They are FAILED_PRECONDITION for a model that was trained without
+  // them.
+  absl::StatusOr<std::vector<float>> EmpowermentAfter(const Matrix& states, const Matrix& actions,
+                                                      int64_t steps = 0) const;
+  // For each state, the action for which that is highest. The default is 5 steps, since one seldom
+  // shows where a force leads. A table looks only one step ahead. It is CANCELLED once `abandoned`,
+  // which any thread may call, is true.
+  absl::StatusOr<Matrix> BestActions(const Matrix& states, int64_t steps = 0,
+                                     const std::function<bool()>& abandoned = nullptr) const;
 
   // Each row's share in each of the futures that Ê tells apart. The Gaussian model has none to
   // count.
@@ -58,7 +64,7 @@ class Model {
 
  private:
   absl::Status CheckWidth(const Matrix& states) const;
-  absl::Status CheckLooksAhead() const;
+  absl::Status CheckLooksAhead(int64_t steps) const;
 
   ModelInfo info_;
   std::string id_;

@@ -10,7 +10,7 @@
 namespace empower {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CellLayout, future_columns, live_cells, dead_cells, offsets,
-                                   choices, states)
+                                   choices, states, distilled)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, columns, squares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Support, low, high, footprints)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, control, prediction, drift)
@@ -101,8 +101,10 @@ absl::StatusOr<ModelInfo> ModelInfo::Load(const TensorFile& file) {
   ASSIGN_OR_RETURN(Json stored, MetadataAs<Json>(file, "info"));
   ASSIGN_OR_RETURN(SettingValues settings, MetadataAs<SettingValues>(file, "settings"));
   if (stored.contains("found_control")) UpgradeVersion1(stored, settings);
-  if (stored.contains("layout") && stored["layout"].is_object())
-    stored["layout"].emplace("offsets", 0);                        // Version 2 had none.
+  if (stored.contains("layout") && stored["layout"].is_object()) {
+    stored["layout"].emplace("offsets", 0);        // Version 2 had none.
+    stored["layout"].emplace("distilled", false);  // Up to version 4.
+  }
   if (stored.is_object()) stored.emplace("former_reading", true);  // Up to version 3.
   ASSIGN_OR_RETURN(ModelInfo info, Within("info", ParseJson<ModelInfo>(stored.dump())));
   ASSIGN_OR_RETURN(info.settings, SettingsFrom<EstimatorSettings>(settings));

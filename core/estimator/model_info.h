@@ -13,16 +13,17 @@
 
 namespace empower {
 
-inline constexpr FileFormat kModelFormat{.name = "empower-estimator", .version = 4};
+inline constexpr FileFormat kModelFormat{.name = "empower-estimator", .version = 5};
 
 // The sizes of a cell model that follow from its data.
 struct CellLayout {
   std::vector<int64_t> future_columns;  // Those that the cells are cut from.
   int64_t live_cells = 0;
   int64_t dead_cells = 0;
-  int64_t offsets = 0;  // Pairs of those columns that often move in step.
-  int64_t choices = 0;  // Of action, or 0 if actions are continuous.
-  int64_t states = 0;   // In its table, or 0 if it has networks.
+  int64_t offsets = 0;     // Pairs of those columns that often move in step.
+  int64_t choices = 0;     // Of action, or 0 if actions are continuous.
+  int64_t states = 0;      // In its table, or 0 if it has networks.
+  bool distilled = false;  // Whether one more network gives Ê.
 };
 
 // What a model file says about itself.

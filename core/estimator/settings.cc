@@ -32,7 +32,7 @@ void EstimatorSettings::Bind(SettingsTable& table) {
   table.Add("estimator.skill_spread", skill_spread, {0, 100},
             "gaussian: α adapts to let skills vary this many times the data's variance; 0 fixes α");
   table.Add("estimator.behaviour_updates", behaviour_updates, {1, 1e6},
-            "length of each fit to the data's actions that comes first");
+            "length of each short fit before and after the main training");
   table.Add("estimator.readout_draws", readout_draws, {1, 4096},
             "gaussian: antithetic pairs for Ê; raised to min(d, K)");
   table.Add("estimator.shuffle_actions", shuffle_actions,

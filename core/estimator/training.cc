@@ -10,6 +10,7 @@
 #include "core/estimator/cells/cell_trainer.h"
 #include "core/estimator/cells/table_trainer.h"
 #include "core/estimator/gaussian/trainer.h"
+#include "core/estimator/learned_lookahead.h"
 #include "core/estimator/lookahead.h"
 #include "lib/base/progress.h"
 #include "lib/base/threads.h"
@@ -108,6 +109,7 @@ absl::StatusOr<std::unique_ptr<EstimateTrainer>> TrainerFor(
   if (earlier.has_value()) {
     info.updates_done = earlier->info.updates_done;
     info.layout = earlier->info.layout;
+    info.layout.distilled = false;
     info.verdict.control = earlier->info.verdict.control;
   }
   if (info.settings.is_gaussian()) {
@@ -163,6 +165,25 @@ absl::Status Train(EstimateTrainer& trainer, const Dataset& data, ModelInfo& inf
   return absl::OkStatus();
 }
 
+// The model's file, with what is fitted to its final Ê. A stop loses only those short fits.
+absl::StatusOr<TensorFile> Finish(EstimateTrainer& trainer, const Dataset& data, ModelInfo& info,
+                                  const TrainingJob& job, const std::stop_token& stop) {
+  info.verdict = trainer.Judge();
+  trainer.Distil(data, info, stop);
+  info.mean_empowerment = SampleEmpowerment(trainer, data, job.seed, kFinalStates).mean[0];
+  ASSIGN_OR_RETURN(TensorFile file, Snapshot(trainer, info));
+  std::shared_ptr<Lookahead> lookahead = trainer.ExactLookahead();
+  if (lookahead == nullptr && !stop.stop_requested())
+    lookahead = FitLookahead(data, info, trainer.estimate(), stop);
+  if (stop.stop_requested()) {
+    if (!job.out.empty()) RETURN_IF_ERROR(PartialOf(job).Save(file, /*like=*/job.out));
+    return CheckNotStopped(stop);
+  }
+  lookahead->Save(file);
+  if (!file.IsFinite()) return Diverged(info.updates_done);
+  return file;
+}
+
 }  // namespace
 
 Continuation ContinuationOf(const fs::path& out) {
@@ -210,16 +231,7 @@ absl::StatusOr<Model> TrainModel(const Dataset& data, const TrainingJob& job,
                    TrainerFor(data, info, earlier, device, stop));
   RETURN_IF_ERROR(Train(*trainer, data, info, job, stop));
 
-  info.mean_empowerment = SampleEmpowerment(*trainer, data, job.seed, kFinalStates).mean[0];
-  info.verdict = trainer->Judge();
-  ASSIGN_OR_RETURN(TensorFile file, Snapshot(*trainer, info));
-  absl::StatusOr<std::shared_ptr<Lookahead>> lookahead = trainer->ExactLookahead();
-  if (*lookahead == nullptr) lookahead = FitLookahead(data, info, trainer->estimate(), stop);
-  if (!lookahead.ok() && !job.out.empty())
-    RETURN_IF_ERROR(PartialOf(job).Save(file, /*like=*/job.out));
-  RETURN_IF_ERROR(lookahead.status());
-  (*lookahead)->Save(file);
-  if (!file.IsFinite()) return Diverged(info.updates_done);
+  ASSIGN_OR_RETURN(const TensorFile file, Finish(*trainer, data, info, job, stop));
   if (!job.out.empty()) {
     RETURN_IF_ERROR(WriteFile(job.out, file.Encode(kModelFormat)));
     PartialOf(job).Remove();

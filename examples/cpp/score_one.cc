@@ -1,4 +1,4 @@
-// Prints Ê of one state: score_one MODEL VALUE...
+// Prints Ê of one state, and the Ê to expect after its best action: score_one MODEL VALUE...
 
 #include <empower/estimator.h>
 
@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
     std::vector<float> state;
     for (int i = 2; i < argc; ++i) state.push_back(std::stof(argv[i]));
     std::cout << estimator.Empowerment(state).at(0) << '\n';
+    std::cout << estimator.EmpowermentAfter(state, estimator.BestActions(state)).at(0) << '\n';
     return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

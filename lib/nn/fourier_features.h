@@ -12,6 +12,11 @@ namespace empower {
 at::Tensor WithFourierFeatures(const at::Tensor& scaled, const std::vector<int64_t>& positions,
                                int64_t octaves);
 
+// `columns`, unless they are too many for Fourier features to help.
+inline std::vector<int64_t> FewOrNone(const std::vector<int64_t>& columns) {
+  return columns.size() <= 6 ? columns : std::vector<int64_t>();
+}
+
 // The number of columns that WithFourierFeatures appends.
 inline int64_t FourierFeatureCount(const std::vector<int64_t>& positions, int64_t octaves) {
   return 2 * octaves * std::ssize(positions);

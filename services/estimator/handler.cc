@@ -150,19 +150,21 @@ grpc::Status EstimatorHandler::QueryAfterActions(grpc::ServerContext* /*context*
                         actions.Append(action.values());
                       }
                       ASSIGN_OR_RETURN(const std::vector<float> values,
-                                       model.EmpowermentAfter(states, actions));
+                                       model.EmpowermentAfter(states, actions, request->steps()));
                       AppendTo(response->mutable_empowerment(), values);
                       return absl::OkStatus();
                     });
 }
 
-grpc::Status EstimatorHandler::GetBestActions(grpc::ServerContext* /*context*/,
+grpc::Status EstimatorHandler::GetBestActions(grpc::ServerContext* context,
                                               const v1::GetBestActionsRequest* request,
                                               v1::GetBestActionsResponse* response) {
-  return WithStates("GetBestActions", *request, *response,
-                    [&](const Model& model, const Matrix& states) {
-                      return AddActions(model.BestActions(states), model, *response);
-                    });
+  return WithStates(
+      "GetBestActions", *request, *response, [&](const Model& model, const Matrix& states) {
+        return AddActions(
+            model.BestActions(states, request->steps(), [&] { return context->IsCancelled(); }),
+            model, *response);
+      });
 }
 
 grpc::Status EstimatorHandler::GetModelInfo(grpc::ServerContext* /*context*/,

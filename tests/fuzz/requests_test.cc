@@ -52,13 +52,13 @@ class FuzzRequestsTest : public testing::Test {
 
 TEST_F(FuzzRequestsTest, Estimator) {
   Latest<Model> models;
-  models.Set(Must(Model::Load(fs::path(EMPOWER_FIXTURES) / "v8/lookahead.safetensors")));
+  models.Set(Must(Model::Load(fs::path(EMPOWER_FIXTURES) / "v9/distilled.safetensors")));
   EstimatorHandler handler(models, {}, metrics_);
   for (const std::string states : {"states {values: [1, 2]} states {values: [3, 4]}",
                                    R"(packed_states {width: 2 values: "0000111122223333"})"}) {
     FuzzUnary(states, handler, &EstimatorHandler::Query);
     FuzzUnary(states + " skills: [0, 1]", handler, &EstimatorHandler::GetSkillActions);
-    FuzzUnary(states, handler, &EstimatorHandler::GetBestActions);
+    FuzzUnary(states + " steps: 2", handler, &EstimatorHandler::GetBestActions);
     FuzzUnary(states + " actions {values: [0, 1]} actions {values: [1, 0]}", handler,
               &EstimatorHandler::QueryAfterActions);
   }

@@ -45,6 +45,8 @@ def test_a_table_averages_over_what_may_follow():
     np.testing.assert_allclose(np.take_along_axis(exact, best, 1)[:, 0], exact.max(1), atol=0.03)
     with pytest.raises(ValueError, match=r"actions\[1\] is not .* among the data's"):
         model.empowerment_after([0], [1, 7])
+    with pytest.raises(ValueError, match="is a table"):
+        model.best_actions([0], steps=2)
 
 
 class Ledge(gymnasium.Env):
@@ -77,9 +79,39 @@ def test_a_step_over_the_edge_is_foreseen_and_never_best(ledge):
     best = ledge.best_actions(near)
     assert (best[:, 0] < 0).all() and (abs(best) <= 3).all()
     others = np.random.default_rng(0).uniform(-3, 3, (200, 1, 2))
-    assert (
-        ledge.empowerment_after(near, best) > ledge.empowerment_after(near, others).max(0) - 0.02
-    ).all()
+    rivals = ledge.empowerment_after(near, others, steps=5).max(0)
+    assert (ledge.empowerment_after(near, best, steps=5) > rivals - 0.02).all()
+
+
+def test_a_held_action_is_followed_as_far_as_the_edge(ledge):
+    starts = np.array([[-0.5], [0.25], [0.75]])
+    path = starts[:, None] + 0.1 * np.arange(1, 7)[:, None]
+    exact = np.where(path[..., 0] > 1, 0, ledge.empowerment(path)).mean(1)
+    np.testing.assert_allclose(ledge.empowerment_after(starts, [3, 0], steps=6), exact, atol=0.05)
+    with pytest.raises(ValueError, match="held for 1 to 16"):
+        ledge.empowerment_after(starts, [3, 0], steps=0)
+
+
+class Trapdoor(Ledge):
+    """A second action above 2 may drop the agent into a cellar, where it is stuck."""
+
+    def step(self, action):
+        if self.place[0] < -1.5 or (action[1] > 2 and self.np_random.random() < 0.3):
+            self.place = np.array([-2.0])
+        else:
+            self.place = np.clip(self.place + action[:1] / 10, -1, 1)
+        return self.place, 0, False, False, {}
+
+
+def test_networks_average_over_what_may_follow():
+    model = trained_on(lambda: gymnasium.wrappers.TimeLimit(Trapdoor(), 20), 60_000, jumps="keep")
+    states = np.linspace(-0.5, 0.5, 11)[:, None]
+    stay, stuck = model.empowerment(states), model.empowerment([-2])
+    assert stay.min() > stuck + 0.2
+    safe, risky = model.empowerment_after(states, [[[0, 0]], [[0, 2.6]]])
+    assert safe.mean() == pytest.approx(stay.mean(), rel=0.05)
+    assert (safe - risky).mean() / (stay - stuck).mean() == pytest.approx(0.3, abs=0.07)
+    assert (model.best_actions(states)[:, 1] < 2).all()
 
 
 def test_the_best_action_balances_a_pole():

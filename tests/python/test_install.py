@@ -15,8 +15,13 @@ def test_a_cpp_project_finds_and_links_the_installed_estimator(model, client, tm
     ):
         subprocess.run(["cmake", *arguments], check=True, env=os.environ | {"CXX": "g++"})
 
-    printed = subprocess.check_output([build / "score_one", model, "3", "4"])
-    assert float(printed) == pytest.approx(client.empowerment([3, 4]), abs=1e-4)
+    state = client.info().observation_low
+    printed = subprocess.check_output([build / "score_one", model, *map(str, state)])
+    expected = (
+        client.empowerment(state),
+        client.empowerment_after(state, client.best_actions(state)),
+    )
+    assert list(map(float, printed.split())) == pytest.approx(list(map(float, expected)), abs=1e-4)
     refused = subprocess.run([build / "score_one", model, "3"], capture_output=True, text=True)
     assert "1 values are not whole states of 2" in refused.stderr
     assert subprocess.check_output([prefix / "bin/empower", "--version"]).startswith(b"0.")

@@ -104,7 +104,9 @@ def test_it_answers_as_the_service_does(walks, local, client):
         lambda e: e.query(states).out_of_distribution,
         lambda e: e.skill_actions(states[0, :, None], np.arange(4)),
         lambda e: e.empowerment_after(states[0, :, None], walks["actions"][:3]),
+        lambda e: e.empowerment_after(states[0], walks["actions"][:500], steps=3),
         lambda e: e.best_actions(states[:2]),
+        lambda e: e.best_actions(states[:2], steps=1),
         lambda e: [scores.empowerment for scores in e.stream(states[:2])],
     ):
         np.testing.assert_allclose(ask(local), ask(client), atol=1e-5, strict=True)

@@ -10,6 +10,7 @@ rows and a column T, and a Minari dictionary whose keys are not in order of name
 has dead ends that those rules missed.
 fixtures/v7 has version 4: a model of that dictionary, in the environment's order.
 fixtures/v8 has a model of v1's data with a lookahead, and what that gave for the first 20 steps.
+fixtures/v9 has version 5: such a model with a distilled Ê and learned dynamics.
 """
 
 import csv
@@ -35,6 +36,7 @@ DATA = "pointmaze-medium-navigate.npz"
         ("v5/cells", "v5/carrying.npz", "v5/cells"),
         ("v6/parts", "v6/parts.hdf5", "v6/parts"),
         ("v7/parts", "v6/parts.hdf5", "v7/parts"),
+        ("v9/distilled", f"v1/{DATA}", "v9/distilled"),
     ],
 )
 def test_a_stored_model_gives_its_recorded_scores(product, model, data, scores):
@@ -44,16 +46,12 @@ def test_a_stored_model_gives_its_recorded_scores(product, model, data, scores):
     np.testing.assert_allclose(values[:20], expected, atol=1e-4)
 
 
-def test_a_stored_lookahead_gives_its_recorded_answers():
-    model, data = (
-        empower.load(STORED.with_name("v8") / "lookahead.safetensors"),
-        np.load(STORED / DATA),
-    )
+@pytest.mark.parametrize("stem", ["v8/lookahead", "v9/distilled"])
+def test_a_stored_lookahead_gives_its_recorded_answers(stem):
+    model, data = empower.load(STORED.parent / f"{stem}.safetensors"), np.load(STORED / DATA)
     states, actions = data["observations"][:20], data["actions"][:20]
     found = np.column_stack([model.empowerment_after(states, actions), model.best_actions(states)])
-    np.testing.assert_allclose(
-        found, np.loadtxt(STORED.with_name("v8") / "lookahead.txt"), atol=1e-4
-    )
+    np.testing.assert_allclose(found, np.loadtxt(STORED.parent / f"{stem}.txt"), atol=1e-4)
 
 
 def test_a_stored_model_is_extended_as_the_kind_that_it_is(product, tmp_path):

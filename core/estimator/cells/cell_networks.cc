@@ -49,7 +49,9 @@ CellNetworks::CellNetworks(const ModelInfo& info, TensorRng& rng)
                    SkillSet(info, FutureCells(info.observation_size, info.layout),
                             Offsets(std::ssize(info.layout.future_columns), info.layout.offsets),
                             ActionCode(info.action_size, info.layout.choices), rng),
-                   at::eye(info.layout.live_cells + info.layout.dead_cells), rng) {}
+                   at::eye(info.layout.live_cells + info.layout.dead_cells), rng) {
+  if (info.layout.distilled) distilled.emplace(info, rng);
+}
 
 CellNetworks::CellNetworks(const ModelInfo& info, SkillSet skill_set, at::Tensor cell_reach,
                            TensorRng& rng)
@@ -70,6 +72,7 @@ SkillView CellNetworks::ViewOf(const FutureNetwork& network, const at::Tensor& c
 }
 
 at::Tensor CellNetworks::Empowerment(const at::Tensor& observations) const {
+  if (distilled) return distilled->Empowerment(observations);
   return InBlocks(observations, slice_states(), [&](const at::Tensor& slice) {
     const Options options = skills.OptionsIn(slice);
     const SkillView view =
@@ -99,6 +102,7 @@ void CellNetworks::Name(NamedTensors& tensors) const {
   skills.Name(tensors);
   tensors["cells.reach"] = reach;
   futures.Name("futures", tensors);
+  if (distilled) distilled->Name(tensors);
 }
 
 }  // namespace empower

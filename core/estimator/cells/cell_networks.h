@@ -2,8 +2,10 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <optional>
 #include <string>
 
+#include "core/estimator/cells/distilled.h"
 #include "core/estimator/cells/future_heads.h"
 #include "core/estimator/cells/skill_set.h"
 #include "core/estimator/estimate.h"
@@ -36,6 +38,7 @@ struct CellNetworks final : Estimate {
   at::Tensor Cells(const at::Tensor& observations) const override {
     return skills.cells.Shares(observations);
   }
+  int64_t slice_states() const override { return distilled ? 256 : Estimate::slice_states(); }
   void Name(NamedTensors& tensors) const override;
 
   // [n, C]: far below 0 for the cells to which no chain of logged steps leads from a state.
@@ -47,6 +50,7 @@ struct CellNetworks final : Estimate {
   SkillSet skills;
   at::Tensor reach;  // CellGraph::Reach
   FutureNetwork futures;
+  std::optional<Distilled> distilled;  // Gives Ê in their place, once training has ended.
 };
 
 }  // namespace empower

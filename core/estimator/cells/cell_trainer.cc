@@ -68,6 +68,18 @@ class CellTrainer final : public EstimateTrainer {
         .drift = size(values - before.Empowerment(states)) / std::max(size(values), kLeastNats)};
   }
 
+  void Distil(const Dataset& data, ModelInfo& info, const std::stop_token& stop) override {
+    TensorRng rng(DeriveSeed(seed_, 0, 4));
+    Progress progress("distil", Distilled::Updates(settings_));
+    const Fitting fitting{
+        .log = log_, .settings = settings_, .rng = rng, .progress = progress, .stop = stop};
+    TrainingThreads(settings_.threads).Run([&] {
+      networks_.distilled =
+          Distilled::Fit(networks_, info, Moments::Of(data.observations), fitting);
+    });
+    info.layout.distilled = networks_.distilled.has_value();
+  }
+
   NamedTensors Tensors() const override {
     NamedTensors tensors;
     networks_.Name(tensors);

@@ -1,29 +1,53 @@
 #include "core/estimator/cells/fitting.h"
 
 #include <ATen/ATen.h>
+#include <c10/core/GradMode.h>
 
 #include <utility>
+#include <vector>
 
 #include "lib/nn/adam.h"
 
 namespace empower {
+namespace {
+
+constexpr int64_t kBatchRows = 256;
+
+}  // namespace
 
 void Fitting::Minimise(const Mlp& network, int64_t updates,
-                       const std::function<at::Tensor(int64_t)>& loss) const {
-  constexpr double kLearningRate = 3e-3;
+                       const std::function<at::Tensor(int64_t)>& loss, double learning_rate) const {
   Adam adam({network.parameters()});
   for (int64_t update = 0; update < updates && !stop.stop_requested(); ++update) {
     loss(update).backward();
-    adam.Step(kLearningRate * static_cast<double>(updates - update) / static_cast<double>(updates));
+    adam.Step(learning_rate * static_cast<double>(updates - update) / static_cast<double>(updates));
     progress.Tick();
   }
 }
 
 void Fitting::Regress(const Mlp& network, int64_t updates,
                       const std::function<at::Tensor(const at::Tensor&)>& loss) const {
-  constexpr int64_t kBatchRows = 256;
   Minimise(network, updates,
            [&](int64_t) { return loss(TrainingLog::Draw(log.training_rows, kBatchRows, rng)); });
+}
+
+void Fitting::Regress(const Mlp& network, int64_t updates, const at::Tensor& inputs,
+                      const at::Tensor& targets, double learning_rate) const {
+  const auto loss = [&](int64_t /*update*/) {
+    const at::Tensor batch = rng.Below(inputs.size(0), {kBatchRows});
+    return at::mse_loss(network(inputs.index_select(0, batch)), targets.index_select(0, batch));
+  };
+  Minimise(network, updates, loss, learning_rate);
+}
+
+at::Tensor Fitting::Score(const Estimate& estimate, const at::Tensor& observations) const {
+  std::vector<at::Tensor> slices = observations.split(estimate.slice_states());
+  ShareOut(std::ssize(slices), [&](int64_t i) {
+    const c10::NoGradGuard constant;
+    slices[i] = stop.stop_requested() ? at::zeros({slices[i].size(0)})
+                                      : estimate.Empowerment(slices[i]).cpu();
+  });
+  return at::cat(slices);
 }
 
 Displacements::Displacements(const Fitting& fitting, Place place)

@@ -16,7 +16,6 @@ namespace {
 // not run off into places that the log never saw.
 constexpr double kShareGain = 3;
 constexpr double kFourierGain = 3;
-constexpr int64_t kMostFourierColumns = 6;
 
 // A move loses a factor of e when its value is this many deviations below the best move's.
 constexpr double kAgreementWidth = 0.4;
@@ -37,8 +36,7 @@ SkillSet::SkillSet(const ModelInfo& info, FutureCells future_cells, Offsets colu
     : cells(std::move(future_cells)),
       offsets(std::move(column_offsets)),
       code(std::move(action_code)),
-      octaves(std::ssize(cells.columns) <= kMostFourierColumns ? info.settings.position_octaves
-                                                               : 0),
+      octaves(FewOrNone(cells.columns).empty() ? 0 : info.settings.position_octaves),
       anchors(code.discrete() ? at::eye(code.size())
                               : at::zeros({info.settings.moves, code.size()})),
       move_network(info.settings.Shape(

@@ -26,11 +26,11 @@ class Estimator {
   std::vector<bool> OutOfDistribution(std::span<const float> states) const;
   // One skill's action in each state, one after another, in the training data's units.
   std::vector<float> SkillActions(std::span<const float> states, int64_t skill) const;
-  // The Ê to expect one step after each state's action.
-  std::vector<float> EmpowermentAfter(std::span<const float> states,
-                                      std::span<const float> actions) const;
-  // For each state, the action for which that is highest.
-  std::vector<float> BestActions(std::span<const float> states) const;
+  // The Ê to expect after each state's action; if it is held for more `steps`, the mean after each.
+  std::vector<float> EmpowermentAfter(std::span<const float> states, std::span<const float> actions,
+                                      int64_t steps = 1) const;
+  // For each state, the action for which that is highest. 0 steps means 5, or 1 for a table.
+  std::vector<float> BestActions(std::span<const float> states, int64_t steps = 0) const;
 
   const std::string& id() const;
   int64_t observation_size() const;

@@ -12,7 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from empower._wire import WORTH_RETRYING, Link, Method
-from empower.estimator import EmpowerError, Estimator, Floats, ModelInfo, Scores, States
+from empower.estimator import (
+    SEARCHED_STATES,
+    EmpowerError,
+    Estimator,
+    Floats,
+    ModelInfo,
+    Scores,
+    States,
+)
 
 _CHUNK_STATES = 8192
 _CHUNK_VALUES = 1 << 21
@@ -96,14 +104,19 @@ class Client(Estimator):
             self._call_in_chunks(self._actions, rows, lambda p: {"skills": skills[p].tolist()})
         )
 
-    def _empowerment_after(self, rows: Floats, actions: Floats) -> Floats:
+    def _empowerment_after(self, rows: Floats, actions: Floats, steps: int) -> Floats:
         replies = self._call_in_chunks(
-            self._after, rows, lambda p: {"actions": [{"values": a} for a in actions[p].tolist()]}
+            self._after,
+            rows,
+            lambda p: {"actions": [{"values": a} for a in actions[p].tolist()], "steps": steps},
         )
         return np.concatenate([np.array(reply.empowerment, np.float32) for reply in replies])
 
-    def _best_actions(self, rows: Floats) -> Floats:
-        return self._actions_in(self._call_in_chunks(self._best, rows, lambda _: {}))
+    def _best_actions(self, rows: Floats, steps: int) -> Floats:
+        replies = self._call_in_chunks(
+            self._best, rows, lambda _: {"steps": steps}, SEARCHED_STATES
+        )
+        return self._actions_in(replies)
 
     def _actions_in(self, replies: list[Any]) -> Floats:
         actions = [list(action.values) for reply in replies for action in reply.actions]
@@ -111,10 +124,14 @@ class Client(Estimator):
         return np.array(actions, np.float32).reshape(-1, size)
 
     def _call_in_chunks(
-        self, method: Method, rows: NDArray[np.float32], fields: Callable[[slice], dict[str, Any]]
+        self,
+        method: Method,
+        rows: NDArray[np.float32],
+        fields: Callable[[slice], dict[str, Any]],
+        most: int = _CHUNK_STATES,
     ) -> list[Any]:
         """Starts again if the server changes its model midway, so that one model answers all."""
-        size = max(1, min(_CHUNK_STATES, _CHUNK_VALUES // rows.shape[1]))
+        size = max(1, min(most, _CHUNK_VALUES // rows.shape[1]))
         parts = [slice(first, first + size) for first in range(0, max(len(rows), 1), size)]
         for _ in range(3):
             replies = [

@@ -13,6 +13,7 @@ from empower._columns import by_names, has_columns
 
 States = ArrayLike | Mapping[str, Any]
 Floats = NDArray[np.float32]
+SEARCHED_STATES = 64  # At a time, since `best_actions` tries hundreds of steps from each.
 _Self = TypeVar("_Self")
 
 
@@ -84,8 +85,9 @@ class Estimator(ABC):
         actions = self._skill_actions(rows[index.ravel()], chosen.ravel())
         return actions.reshape(*index.shape, actions.shape[1])
 
-    def empowerment_after(self, states: States, actions: ArrayLike) -> Floats:
-        """The Ê to expect one step after each action, in nats.
+    def empowerment_after(self, states: States, actions: ArrayLike, steps: int = 1) -> Floats:
+        """The Ê to expect after each action, in nats. If the action is held for more `steps`, up
+        to 16, it is the mean after each.
 
         Actions are (..., action size), and broadcast with the states. An action of one value needs
         no axis of its own if there is one for each state, or just one state.
@@ -99,13 +101,17 @@ class Estimator(ABC):
         state_index, move_index = np.broadcast_arrays(
             np.arange(len(rows)).reshape(shape), np.arange(len(moves)).reshape(move_shape)
         )
-        values = self._empowerment_after(rows[state_index.ravel()], moves[move_index.ravel()])
+        pairs = rows[state_index.ravel()], moves[move_index.ravel()]
+        values = self._empowerment_after(*pairs, _checked_steps(steps))
         return values.reshape(state_index.shape)
 
-    def best_actions(self, states: States) -> Floats:
-        """The action after which the highest Ê is expected, as (..., action size)."""
+    def best_actions(self, states: States, steps: int | None = None) -> Floats:
+        """The action for which `empowerment_after` is highest, as (..., action size).
+
+        The default is 5 `steps`, since one seldom shows where a force leads. A table takes only 1.
+        """
         rows, shape = self._rows(states)
-        actions = self._best_actions(rows)
+        actions = self._best_actions(rows, 0 if steps is None else _checked_steps(steps))
         return actions.reshape(*shape, actions.shape[1])
 
     def close(self) -> None:  # noqa: B027
@@ -126,10 +132,16 @@ class Estimator(ABC):
     def _skill_actions(self, rows: Floats, skills: NDArray[np.integer[Any]]) -> Floats: ...
 
     @abstractmethod
-    def _empowerment_after(self, rows: Floats, actions: Floats) -> Floats: ...
+    def _empowerment_after(self, rows: Floats, actions: Floats, steps: int) -> Floats: ...
 
     @abstractmethod
-    def _best_actions(self, rows: Floats) -> Floats: ...
+    def _best_actions(self, rows: Floats, steps: int) -> Floats: ...
+
+
+def _checked_steps(steps: int) -> int:
+    if not isinstance(steps, int | np.integer) or not 1 <= steps <= 16:
+        raise ValueError(f"steps is {steps!r}; an action is held for 1 to 16")
+    return int(steps)
 
 
 def as_rows(values: Any, what: str) -> tuple[Floats, tuple[int, ...]]:

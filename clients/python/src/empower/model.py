@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from empower import _native
-from empower.estimator import Estimator, Floats, ModelInfo, Scores, States
+from empower.estimator import SEARCHED_STATES, Estimator, Floats, ModelInfo, Scores, States
 from empower.picture import Picture
 
 Columns = str | Sequence[int | str]
@@ -89,9 +89,13 @@ class Model(Estimator):
         return values
 
     def _in_chunks(
-        self, method: str, rows: Floats, more: Callable[[slice], dict[str, Any]]
+        self,
+        method: str,
+        rows: Floats,
+        more: Callable[[slice], dict[str, Any]],
+        size: int = _CHUNK_STATES,
     ) -> Floats:
-        parts = (slice(n, n + _CHUNK_STATES) for n in range(0, max(len(rows), 1), _CHUNK_STATES))
+        parts = (slice(n, n + size) for n in range(0, max(len(rows), 1), size))
         replies = (self._call(method, states=rows[p], **more(p))[0] for p in parts)
         return np.concatenate([np.frombuffer(reply, np.float32) for reply in replies])
 
@@ -99,13 +103,14 @@ class Model(Estimator):
         actions = self._in_chunks("skill_actions", rows, lambda p: {"skills": skills[p].tolist()})
         return actions.reshape(-1, self._info.action_size)
 
-    def _empowerment_after(self, rows: Floats, actions: Floats) -> Floats:
-        return self._in_chunks("empowerment_after", rows, lambda p: {"actions": actions[p]})
-
-    def _best_actions(self, rows: Floats) -> Floats:
-        return self._in_chunks("best_actions", rows, lambda _: {}).reshape(
-            -1, self._info.action_size
+    def _empowerment_after(self, rows: Floats, actions: Floats, steps: int) -> Floats:
+        return self._in_chunks(
+            "empowerment_after", rows, lambda p: {"actions": actions[p], "steps": steps}
         )
+
+    def _best_actions(self, rows: Floats, steps: int) -> Floats:
+        actions = self._in_chunks("best_actions", rows, lambda _: {"steps": steps}, SEARCHED_STATES)
+        return actions.reshape(-1, self._info.action_size)
 
 
 def load(path: str | os.PathLike[str], device: str = "auto") -> Model:
