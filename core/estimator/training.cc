@@ -136,8 +136,8 @@ absl::Status Train(EstimateTrainer& trainer, const Dataset& data, ModelInfo& inf
   while (info.updates_done < job.settings.updates) {
     trainer.Update(info.updates_done++, threads);
     const bool stopping = stop.stop_requested();
-    const bool saving =
-        stopping || absl::Now() - saved_at > absl::Seconds(job.settings.checkpoint_seconds);
+    const bool is_due = absl::Now() - saved_at > absl::Seconds(job.settings.checkpoint_seconds);
+    const bool saving = !job.out.empty() && (stopping || is_due);
     if (saving || info.updates_done % kReportInterval == 0 ||
         info.updates_done == job.settings.updates) {
       const EstimateTrainer::Losses losses = trainer.LastLosses();
@@ -154,7 +154,7 @@ absl::Status Train(EstimateTrainer& trainer, const Dataset& data, ModelInfo& inf
       job.on_report(report);
       note = absl::StrFormat("mean Ê %.2f", report.mean_empowerment);
     }
-    if (saving && !job.out.empty()) {
+    if (saving) {
       ASSIGN_OR_RETURN(const TensorFile file, Snapshot(trainer, info));
       RETURN_IF_ERROR(PartialOf(job).Save(file, /*like=*/job.out));
       saved_at = absl::Now();
