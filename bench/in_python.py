@@ -1,6 +1,7 @@
 """The Python model: its speed beside the program's, and what its best actions achieve."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -86,3 +87,7 @@ def acting(_: str, folder: Path) -> None:
             results = [play(model, name, 1000 * (seed + 1) + i) for i in range(10)]
             balanced, returns = zip(*results, strict=True)
             row(name, seed, sum(balanced), f"{np.mean(returns):.0f}")
+
+
+if __name__ == "__main__":
+    {"speed": speed, "acting": acting}[sys.argv[1]](sys.argv[2], Path(sys.argv[3]))

@@ -1,24 +1,32 @@
 """Measures speed and memory, and prints Markdown tables. Run it on an idle machine."""
 
 import argparse
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import endurance
-import in_python
 import lockstep
 import ratios
 import stages
 import whole
+
+
+def in_python(part: str, program: str, folder: Path) -> None:
+    """In a process of its own, since the checkout's library clashes with grpc_tools' Protobuf."""
+    script = Path(__file__).with_name("in_python.py")
+    subprocess.run([sys.executable, script, part, program, folder], check=True)
+
 
 GROUPS: dict[str, dict[str, Callable[[str, Path], None]]] = {
     "speed": {
         "ratios": ratios.main,
         "reading": partial(stages.at_both_sizes, stages.reading),
         "stages": stages.main,
-        "python": in_python.speed,
+        "python": partial(in_python, "speed"),
         "actors": whole.actors,
         "demo": whole.demo,
     },
@@ -31,7 +39,9 @@ GROUPS: dict[str, dict[str, Callable[[str, Path], None]]] = {
     },
 }
 PARTS = (
-    GROUPS["speed"] | GROUPS["endurance"] | {"lockstep": lockstep.main, "acting": in_python.acting}
+    GROUPS["speed"]
+    | GROUPS["endurance"]
+    | {"lockstep": lockstep.main, "acting": partial(in_python, "acting")}
 )
 
 parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)

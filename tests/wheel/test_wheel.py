@@ -29,6 +29,11 @@ print(weights.grad.sum().item(), torch.get_num_threads())
 import jax
 print(jax.jit(jax.grad(lambda w: (w @ w).sum()))(jax.numpy.ones((300, 300))).sum())
 """,
+    "grpcio-tools": """
+from grpc_tools import protoc
+open("a.proto", "w").write('syntax = "proto3"; message A {}')
+print(protoc.main(["protoc", "-I.", "--python_out=.", "a.proto"]))
+""",
     "pyarrow": """
 import pyarrow, pyarrow.parquet
 pyarrow.parquet.write_table(pyarrow.table({"x": [1, 2]}), "t.parquet")
