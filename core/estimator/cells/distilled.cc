@@ -17,7 +17,7 @@ constexpr double kMostShift = 0.3;        // In each column's deviations.
 constexpr double kDistillingRate = 1e-2;
 constexpr int64_t kTestedStates = 2048;
 
-// The RMS error in nats that is accepted, given Ê's deviation. Two trainings differ by more.
+// The error in nats that is accepted, given Ê's deviation. Two trainings differ by more.
 double MostError(double deviation) { return std::clamp(0.2 * deviation, 0.001, 0.04); }
 
 // Logged states, moved by small random amounts. The log alone has too few at edges and in seldom
@@ -69,17 +69,18 @@ std::optional<Distilled> Distilled::Fit(const Estimate& full, const ModelInfo& i
   fitting.Regress(fitted.network_, updates, fitted.Features(states),
                   (values - fitted.mean_) / fitted.deviation_.clamp_min(1e-9), kDistillingRate);
 
-  const auto error_on = [&](const at::Tensor& rows) {
+  // The mean of the errors to that power, and then its root.
+  const auto error_on = [&](const at::Tensor& rows, double power) {
     if (rows.size(0) == 0) return 0.0;
     const at::Tensor tested =
         log.observations.index_select(0, TrainingLog::Draw(rows, kTestedStates, fitting.rng));
-    return at::mse_loss(fitted.Empowerment(tested), fitting.Score(full, tested))
-        .sqrt()
-        .item<double>();
+    const at::Tensor errors = (fitted.Empowerment(tested) - fitting.Score(full, tested)).abs();
+    return std::pow(errors.pow(power).mean().item<double>(), 1 / power);
   };
-  const double usual_error =
-      error_on(log.held_rows.size(0) > 0 ? log.held_rows : log.training_rows);
-  const double error = std::max(usual_error, error_on(dead_ends));  // They may be too rare to show.
+  // Dead ends may be too rare to show among the rest. In a held-out episode `full` can be far off
+  // itself, so there a few large errors count for less.
+  const double error = std::max(
+      {error_on(log.training_rows, 2), error_on(dead_ends, 2), error_on(log.held_rows, 1)});
   if (fitting.stop.stop_requested()) return std::nullopt;
   if (error <= MostError(fitted.deviation_.item<double>())) return fitted;
   Tell(absl::StrFormat(

@@ -18,8 +18,8 @@ class Distilled {
  public:
   // Of the sizes in `info`, for a stored model to fill.
   Distilled(const ModelInfo& info, TensorRng& rng);
-  // Nothing if it cannot match `full` on held-out states and dead ends, or after a stop.
-  // `observations` are the log's moments.
+  // Nothing if it cannot match `full` on logged states, held-out ones and dead ends, or after a
+  // stop. `observations` are the log's moments.
   static std::optional<Distilled> Fit(const Estimate& full, const ModelInfo& info,
                                       const Moments& observations, const Fitting& fitting);
   static int64_t Updates(const EstimatorSettings& settings);
