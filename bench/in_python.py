@@ -60,7 +60,7 @@ def speed(program: str, folder: Path) -> None:
     table("States", *calls)
     for count in (1, 64, 10_000):
         medians = (latencies(partial(call, states[:count]))[0] for call in calls.values())
-        row(f"{count:,}", *(f"{1000 * median:.3g} ms" for median in medians))
+        row(f"{count:,}", *(f"{1000 * median:,.4g} ms" for median in medians))
 
 
 def play(model: empower.Model, name: str, seed: int) -> tuple[bool, float]:
