@@ -38,7 +38,7 @@ GROUPS: dict[str, dict[str, Callable[[str, Path], None]]] = {
         "soak": endurance.soak,
     },
 }
-PARTS = (
+PARTS: dict[str, Callable[[str, Path], None]] = (
     GROUPS["speed"]
     | GROUPS["endurance"]
     | {"lockstep": lockstep.main, "acting": partial(in_python, "acting")}

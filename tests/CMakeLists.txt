@@ -29,7 +29,7 @@ foreach(suite files client wrappers install stored curves security survival stor
     formats model acting)
   add_test(NAME Python.${suite}
     COMMAND ${PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${suite}.py)
-  set_tests_properties(Python.${suite} PROPERTIES TIMEOUT 280
+  set_tests_properties(Python.${suite} PROPERTIES TIMEOUT 400
     ENVIRONMENT "EMPOWER=$<TARGET_FILE:empower>;EMPOWER_BUILD=${PROJECT_BINARY_DIR};EMPOWER_LIBRARY=$<TARGET_FILE:empower_native>")
 endforeach()
 

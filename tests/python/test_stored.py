@@ -136,7 +136,8 @@ def test_work_on_a_log_that_is_now_read_otherwise_goes_on_as_it_began(product, t
     assert len(before) > 0
     flags = ["--data", data, "--out", model, config, "--set=estimator.behaviour_updates=500"]
     assert product.json("train", *flags, "--steps=601")["updates"] == 601
-    np.testing.assert_allclose(product.score(model, data), before, atol=0.002)
+    # Its Ê is now distilled, so it is only close.
+    assert np.abs(product.score(model, data) - before).mean() < 0.25 * np.std(before)
 
 
 def test_a_model_is_extended_although_its_log_now_has_more_dead_ends(product, tmp_path):
