@@ -53,7 +53,7 @@ absl::StatusOr<std::shared_ptr<Lookahead>> Lookahead::Load(const TensorFile& fil
   const TensorFile part = file.Part(kPart);
   if (part.arrays.empty()) return nullptr;
   const auto* table = dynamic_cast<const StateTable*>(&estimate);
-  const std::shared_ptr<Lookahead> lookahead =
+  std::shared_ptr<Lookahead> lookahead =
       table != nullptr
           ? TableLookahead(*table, at::zeros({info.layout.states, info.layout.choices}))
           : BlankLookahead(info, part);

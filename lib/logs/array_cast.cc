@@ -97,15 +97,15 @@ std::optional<std::array<Stack, 2>> ArrayCast::Stacks() {
     for (const std::string& key : Keys(role)) {
       const std::vector<int64_t> shape = ShapeOf(key);
       if (role == Role::kTerminal || role == Role::kTimeout) {
-        is_deep = is_deep || (shape.size() > 1 && shape[1] > 1 && shape[1] == stacks[1][1]);
-        has_flat_flag = has_flat_flag || shape.size() == 1;
+        is_deep |= shape.size() > 1 && shape[1] > 1 && shape[1] == stacks[1][1];
+        has_flat_flag |= shape.size() == 1;
         continue;
       }
       if (shape.size() < 2) return std::nullopt;
       Stack& stack = stacks[role == Role::kAction ? 1 : 0];
       if (stack[1] > 0 && stack[1] != shape[1]) return std::nullopt;
       stack = {shape[0], shape[1]};
-      is_deep = is_deep || (role == Role::kObservation && shape.size() > 2);
+      is_deep |= role == Role::kObservation && shape.size() > 2;
     }
   }
   // The observations' second axis may be one longer than the actions', unless a flag lacks it.
