@@ -84,8 +84,7 @@ def test_nothing_is_loaded_from_the_checkout(user):
         return {line.split()[-1] for line in maps if str(ROOT / ".cache") in line}
 
     # The interpreter itself may be the checkout's, with modules that it loads on demand.
-    more = loaded(TRAIN) - loaded("import numpy.random, empower, tqdm, zipfile
-")
+    more = loaded(TRAIN) - loaded("import numpy.random, empower, tqdm, zipfile\n")
     assert not [path for path in more if "/lib-dynload/" not in path]
 
 
